@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(conformance VERSION 0.1.0 LANGUAGES CXX)
+
+option(CONFORMANCE_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED CONFIG)
+find_package(ONNX 1.22 REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(CLI11 REQUIRED CONFIG)
+find_package(GTest REQUIRED CONFIG)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+enable_testing()
+add_custom_target(unit_tests)
+
+add_subdirectory(reference)

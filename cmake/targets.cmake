@@ -1,0 +1,71 @@
+# Compiler settings, the layout of the build folder, and how a folder becomes a target.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# No contraction: a fused multiply-add would make the reference's bits depend on the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+if(CONFORMANCE_WERROR)
+  add_compile_options(-Werror)
+endif()
+# -O1 compiles twice as fast as -O2. The reference asks for more itself.
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)
+endif()
+
+# The build folder is laid out like an installation; programs find the rest from their own path.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CONFORMANCE_WORKER_DIR "${PROJECT_BINARY_DIR}/libexec/conformance")
+set(CONFORMANCE_DATA_DIR "${PROJECT_BINARY_DIR}/share/conformance")
+
+# RUNPATH instead of RPATH, so that LD_LIBRARY_PATH can choose the library under test.
+add_link_options(LINKER:--enable-new-dtags LINKER:--as-needed)
+
+# The .cpp files directly in the given folders, split into code and tests.
+function(_conformance_sources code tests)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  list(TRANSFORM files REPLACE "/\\./" "/")
+  set(test_files ${files})
+  list(FILTER files EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  list(FILTER test_files INCLUDE REGEX "_test\\.cpp$")
+  set(${code} ${files} PARENT_SCOPE)
+  set(${tests} ${test_files} PARENT_SCOPE)
+endfunction()
+
+# conformance_library(NAME FOLDERS dir... [PUBLIC target...] [PRIVATE target...] [TEST target...])
+# Makes conformance::NAME from every .cpp but main.cpp, and the program NAME_test from *_test.cpp.
+function(conformance_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PUBLIC;PRIVATE;TEST")
+  _conformance_sources(code tests ${arg_FOLDERS})
+  add_library(conformance_${name} STATIC ${code})
+  add_library(conformance::${name} ALIAS conformance_${name})
+  target_include_directories(conformance_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+  target_compile_features(conformance_${name} PUBLIC cxx_std_20)
+  target_link_libraries(conformance_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(NOT tests)
+    return()
+  endif()
+  add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE
+    conformance_${name} ${arg_PRIVATE} ${arg_TEST} GTest::gtest_main GTest::gmock)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  add_dependencies(unit_tests ${name}_test)
+endfunction()
+
+# conformance_worker(TYPE [target...]): the program behind a backend type, from ./main.cpp.
+function(conformance_worker type)
+  add_executable(worker_${type} main.cpp)
+  target_link_libraries(worker_${type} PRIVATE conformance::protocol ${ARGN})
+  # Exported symbols give crash backtraces their names.
+  set_target_properties(worker_${type} PROPERTIES
+    OUTPUT_NAME "conformance-worker-${type}"
+    RUNTIME_OUTPUT_DIRECTORY "${CONFORMANCE_WORKER_DIR}"
+    ENABLE_EXPORTS ON)
+endfunction()

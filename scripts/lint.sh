@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Lints the given files, or all of them. With --format, rewrites them instead. Run through ./dev.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+rewrite=false
+if [[ "${1:-}" == --format ]]; then
+  rewrite=true
+  shift
+fi
+
+cpp=() compiled=() python=() typed=() shell=() workflows=()
+while IFS= read -r -d '' file; do
+  [[ -f "$file" ]] || continue
+  case "$file" in
+    *.cpp)
+      cpp+=("$file")
+      # Workers whose vendor toolkit is missing have no compile command.
+      if grep -qsF "/$file\"" build/compile_commands.json; then compiled+=("$file"); fi
+      ;;
+    *.h | *.cu | *.cl) cpp+=("$file") ;;
+    tests/*.py) python+=("$file") ;;
+    *.py) python+=("$file") typed+=("$file") ;;
+    *github*.yml) workflows+=("$file") ;;
+    *) if head -n 1 "$file" | grep -qaE '^#(!.*sh$| shellcheck)'; then shell+=("$file"); fi ;;
+  esac
+done < <(git ls-files -z --cached --others --exclude-standard -- "$@")
+
+status=0
+# each LIST COMMAND...: runs the command on the files of a list, if there are any.
+each() {
+  local -n files=$1
+  shift
+  ((${#files[@]})) || return 0
+  echo "$* (${#files[@]} files)"
+  "$@" "${files[@]}" || status=1
+}
+
+# shellcheck disable=SC2329 # called through each
+clang_tidy() {
+  local compiler
+  compiler=$(command -v x86_64-conda-linux-gnu-g++)
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+    --extra-arg="--sysroot=$("$compiler" -print-sysroot)" \
+    --extra-arg="--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")"
+}
+
+if $rewrite; then
+  each cpp clang-format -i
+  each python ruff check --quiet --select I --fix
+  each python ruff format --quiet
+else
+  each cpp clang-format --dry-run --Werror
+  each shell shellcheck --external-sources
+  each workflows actionlint
+  each python ruff check --quiet
+  each python ruff format --quiet --check
+  each typed mypy
+  each compiled clang_tidy
+fi
+exit "$status"
