@@ -1,0 +1,47 @@
+#include "reference/core/graph.h"
+
+#include <set>
+
+#include "reference/core/schema.h"
+#include "reference/core/text.h"
+
+namespace conformance {
+namespace {
+
+const Attribute* find(const std::vector<Attribute>& attributes, std::string_view name) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name == name) return &attribute;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Attribute* Node::attribute(std::string_view attribute_name) const {
+  const Attribute* written = find(attributes, attribute_name);
+  return written != nullptr || schema == nullptr ? written : find(schema->defaults, attribute_name);
+}
+
+std::string describe(const Node& node) {
+  const std::string op = node.version > 0 ? concat(node.op, "-", node.version) : node.op;
+  if (!node.name.empty()) return concat("node '", node.name, "' (", op, ")");
+  return concat("the node for '", node.outputs.empty() ? "" : node.outputs[0], "' (", op, ")");
+}
+
+void for_each_node(const Graph& graph, const std::function<void(const Node&)>& visit) {
+  for (const Node& node : graph.nodes) {
+    visit(node);
+    if (node.function) for_each_node(*node.function, visit);
+    for (const Attribute& attribute : node.attributes) {
+      if (attribute.graph) for_each_node(*attribute.graph, visit);
+    }
+  }
+}
+
+std::vector<std::string> operators_of(const Model& model) {
+  std::set<std::string> names;
+  for_each_node(model.graph, [&](const Node& node) { names.insert(node.op); });
+  return {names.begin(), names.end()};
+}
+
+}  // namespace conformance

@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/core/limits.h"
+#include "reference/core/tensor.h"
+#include "reference/core/tensor_storage.h"
+
+namespace conformance {
+namespace {
+
+// Rounds to odd, so that a second rounding to a narrower float gives what a single one would.
+double sticky_double(int64_t value) {
+  const uint64_t magnitude = value < 0 ? 0 - static_cast<uint64_t>(value) : value;
+  const int excess = std::max(static_cast<int>(std::bit_width(magnitude)) - 53, 0);
+  const uint64_t kept = magnitude >> excess;
+  const uint64_t sticky = (kept << excess) != magnitude ? 1 : 0;
+  return std::ldexp(static_cast<double>(kept | sticky), excess) * (value < 0 ? -1 : 1);
+}
+
+// The bound of `stored`, which is `exact` rounded to `dtype`.
+double error_after_rounding(DType dtype, Real exact, double stored) {
+  if (exact.error == 0 || !std::isfinite(exact.error)) return exact.error;
+  if (std::isnan(exact.value)) return 0;
+  const bool is_rounded_already = exact.precision == info(dtype).precision && info(dtype).bits > 8;
+  if (is_rounded_already &&
+      std::abs(exact.value) + exact.error <= largest_finite(exact.precision)) {
+    return exact.error + std::abs(stored - exact.value);
+  }
+  // Rounding is monotonic, so the ends of the interval bound the rest.
+  const double low = round_to(dtype, exact.value - exact.error);
+  const double high = round_to(dtype, exact.value + exact.error);
+  if (low == high) return 0;
+  if (!std::isfinite(low) || !std::isfinite(high)) return kUnbounded;
+  return std::max(stored - low, high - stored);
+}
+
+}  // namespace
+
+TensorBuilder::TensorBuilder(DType dtype, Shape shape) {
+  require(dtype != DType::Undefined, "a tensor needs an element type");
+  const int64_t count = element_count(shape);
+  const bool is_string = dtype == DType::String;
+  const int64_t width = is_string ? sizeof(std::string) : element_size(dtype);
+  require<LimitExceeded>(count <= limits().tensor_bytes / width, "a tensor ", name_of(dtype), shape,
+                         " is above the limit of ", limits().tensor_bytes,
+                         " bytes (limits.tensor_bytes)");
+  tensor_.dtype_ = dtype;
+  tensor_.shape_ = std::move(shape);
+  tensor_.size_ = count;
+  tensor_.storage_ =
+      std::make_shared<TensorStorage>(count * element_size(dtype), is_string ? count : 0);
+}
+
+TensorBuilder::TensorBuilder(const Tensor& initial)
+    : TensorBuilder(initial.dtype(), initial.shape()) {
+  copy(0, initial, 0, initial.size());
+}
+
+TensorBuilder::TensorBuilder(TensorBuilder&& other) noexcept
+    : tensor_(std::move(other.tensor_)), errors_(std::exchange(other.errors_, nullptr)) {}
+
+TensorBuilder::~TensorBuilder() { std::free(errors_); }
+
+double* TensorBuilder::errors_if_allocated() {
+  return std::atomic_ref(errors_).load(std::memory_order_acquire);
+}
+
+double* TensorBuilder::allocated_errors() {
+  double* errors = errors_if_allocated();
+  if (errors != nullptr) return errors;
+  double* fresh = allocate_zeroed<double>(size());
+  if (std::atomic_ref(errors_).compare_exchange_strong(errors, fresh)) return fresh;
+  std::free(fresh);
+  return errors;
+}
+
+void TensorBuilder::set_error(int64_t offset, double error) {
+  tensor_.check(offset);
+  if (error != 0 || errors_if_allocated() != nullptr) allocated_errors()[offset] = error;
+}
+
+void TensorBuilder::set(int64_t offset, Real value) {
+  if (is_float(dtype())) return set_float(offset, value);
+  if (dtype() != DType::Bool) return set_truncated(offset, value);
+  const bool is_certain = value.error == 0 || !(std::abs(value.value) <= value.error);
+  const double error = std::isfinite(value.error) ? (is_certain ? 0 : 1) : value.error;
+  set_integer(offset, value.value != 0 ? 1 : 0, error);
+}
+
+void TensorBuilder::set_float(int64_t offset, Real value) {
+  tensor_.check(offset);
+  double stored = value.value;
+  if (dtype() == DType::Float32) {
+    stored = static_cast<float>(value.value);
+    tensor_.storage_->store(offset, static_cast<float>(value.value));
+  } else if (dtype() == DType::Float64) {
+    tensor_.storage_->store(offset, value.value);
+  } else {
+    set_bits(offset, info(dtype()).format->encode(value.value));
+    if (value.error != 0) stored = tensor_.number(offset);
+  }
+  set_error(offset, error_after_rounding(dtype(), value, stored));
+}
+
+void TensorBuilder::set_truncated(int64_t offset, Real value) {
+  require(is_integer(dtype()), "a number cannot be stored as ", name_of(dtype()));
+  const double whole = std::trunc(value.value);
+  const double past_highest = std::ldexp(1.0, std::bit_width(highest_integer(dtype())));
+  if (!(whole >= static_cast<double>(lowest_integer(dtype())) && whole < past_highest)) {
+    return set_integer(offset, 0, kUndefined);
+  }
+  const double error = std::isfinite(value.error)
+                           ? std::max(whole - std::trunc(value.value - value.error),
+                                      std::trunc(value.value + value.error) - whole)
+                           : value.error;
+  set_integer(
+      offset,
+      whole < 0 ? static_cast<int64_t>(whole) : static_cast<int64_t>(static_cast<uint64_t>(whole)),
+      error);
+}
+
+void TensorBuilder::set_integer(int64_t offset, int64_t value, double error) {
+  if (dtype() == DType::Bool) return set_bits(offset, value != 0 ? 1 : 0, error);
+  if (dtype() == DType::Float64) return set_float(offset, {static_cast<double>(value), error});
+  if (is_float(dtype())) return set_float(offset, {sticky_double(value), error});
+  set_bits(offset, value, error);
+}
+
+void TensorBuilder::set_bits(int64_t offset, uint64_t bits, double error) {
+  set_error(offset, error);
+  TensorStorage& storage = *tensor_.storage_;
+  switch (const int width = info(dtype()).bits) {
+    case 2:
+    case 4:
+    case 8:
+      return storage.store<uint8_t>(offset, bits & ((1U << width) - 1));
+    case 16:
+      return storage.store<uint16_t>(offset, bits);
+    case 32:
+      return storage.store<uint32_t>(offset, bits);
+    case 64:
+      return storage.store<uint64_t>(offset, bits);
+    default:
+      fail("a number cannot be stored as ", name_of(dtype()));
+  }
+}
+
+void TensorBuilder::set_string(int64_t offset, std::string value) {
+  require(dtype() == DType::String, "a string cannot be stored as ", name_of(dtype()));
+  set_error(offset, 0);
+  tensor_.storage_->strings[offset] = std::move(value);
+}
+
+void TensorBuilder::copy(int64_t offset, const Tensor& source, int64_t source_offset,
+                         int64_t count) {
+  if (source.dtype() != dtype()) {
+    fail("element types differ: ", name_of(source.dtype()), " and ", name_of(dtype()));
+  }
+  if (count <= 0) return;
+  tensor_.check(offset);
+  tensor_.check(offset + count - 1);
+  source.check(source_offset);
+  source.check(source_offset + count - 1);
+
+  TensorStorage& to = *tensor_.storage_;
+  const TensorStorage& from = *source.storage_;
+  const int64_t width = element_size(dtype());
+  if (dtype() == DType::String) {
+    std::copy_n(from.strings.begin() + source_offset, count, to.strings.begin() + offset);
+  } else {
+    std::memcpy(to.bytes + offset * width, from.bytes + source_offset * width, count * width);
+  }
+  if (source.errors_) {
+    std::copy_n(source.errors_.get() + source_offset, count, allocated_errors() + offset);
+  } else if (double* errors = errors_if_allocated()) {
+    std::fill_n(errors + offset, count, 0.0);
+  }
+}
+
+void TensorBuilder::fill(const Tensor& source, int64_t source_offset) {
+  if (size() == 0) return;
+  if (dtype() == DType::String || source.error(source_offset) != 0 || errors_ != nullptr) {
+    for (int64_t i = 0; i < size(); ++i) copy(i, source, source_offset);
+    return;
+  }
+  copy(0, source, source_offset);
+  const std::span<std::byte> all = bytes();
+  for (size_t done = element_size(dtype()); done < all.size(); done *= 2) {
+    std::memcpy(all.data() + done, all.data(), std::min(done, all.size() - done));
+  }
+}
+
+std::span<std::byte> TensorBuilder::bytes() {
+  return {tensor_.storage_->bytes, tensor_.storage_->byte_count};
+}
+
+Tensor TensorBuilder::finish() && {
+  const auto is_inexact = [](double error) { return error != 0; };
+  if (errors_ != nullptr && std::any_of(errors_, errors_ + size(), is_inexact)) {
+    tensor_.errors_.reset(std::exchange(errors_, nullptr), [](double* owned) { std::free(owned); });
+  }
+  return std::move(tensor_);
+}
+
+}  // namespace conformance

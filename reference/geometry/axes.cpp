@@ -1,0 +1,28 @@
+#include "reference/geometry/axes.h"
+
+#include "reference/core/errors.h"
+
+namespace conformance {
+
+int64_t normalize_axis(int64_t axis, int64_t rank) {
+  require(-rank <= axis && axis < rank, "axis ", axis, " is out of range for rank ", rank);
+  return axis < 0 ? axis + rank : axis;
+}
+
+std::vector<int64_t> normalize_axes(std::vector<int64_t> axes, int64_t rank) {
+  std::vector<bool> seen(rank);
+  for (int64_t& axis : axes) {
+    axis = normalize_axis(axis, rank);
+    require(!seen[axis], "axis ", axis, " is named twice");
+    seen[axis] = true;
+  }
+  return axes;
+}
+
+AxisView view_along(const Shape& shape, int64_t axis) {
+  const int64_t rank = std::ssize(shape);
+  axis = normalize_axis(axis, rank);
+  return {element_count(shape, 0, axis), shape[axis], element_count(shape, axis + 1, rank)};
+}
+
+}  // namespace conformance

@@ -1,0 +1,122 @@
+#include "reference/numeric/functions.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/numeric/arithmetic.h"
+
+namespace conformance {
+namespace {
+
+// The ULP counts are OpenCL's limits for single precision. Absolute terms allow for the usual
+// formulas, such as exp(x) - 1, which lose relative accuracy near zero.
+constexpr Budget kSqrt{3};
+constexpr Budget kExp{3};
+constexpr Budget kExpm1{3, 3};
+constexpr Budget kLog{3};
+constexpr Budget kLog1p{3, 1};
+constexpr Budget kSinCos{4, 1};
+constexpr Budget kTanh{5};
+constexpr Budget kErf{16};
+constexpr Budget kSigmoid{6, 2};
+constexpr Budget kSoftplus{6, 2};
+constexpr Budget kPow{16};
+
+// Engines evaluate functions of 16-bit types in float32 and round the result.
+double budget_error(double magnitude, Budget budget, Precision precision) {
+  const Precision library = std::min(precision, Precision::Float32);
+  const double error = 2 * (budget.ulps * rounding_error(magnitude, library) +
+                            budget.absolute * unit_roundoff(library));
+  return precision == library ? error : error + 2 * rounding_error(magnitude, precision);
+}
+
+// `spread` is how far the operand's error can move the exact result.
+Real result(double value, double spread, Budget budget, Precision precision) {
+  if (!std::isfinite(value) || !std::isfinite(spread)) return {value, spread, precision};
+  return {value, spread + budget_error(std::abs(value) + spread, budget, precision), precision};
+}
+
+double distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isfinite(a - b) ? std::abs(a - b) : kUnbounded;
+}
+
+bool may_have_overflowed(Real x) {
+  return std::isfinite(x.value) && std::abs(x.value) + x.error > largest_finite(x.precision);
+}
+
+}  // namespace
+
+Real monotonic(Real x, double (*f)(double), Budget budget) {
+  const double value = f(x.value);
+  if (!std::isfinite(x.error)) return {value, x.error, x.precision};
+  double spread = 0;
+  if (x.error > 0) {
+    spread = std::max(distance(f(x.value - x.error), value), distance(f(x.value + x.error), value));
+  }
+  if (may_have_overflowed(x)) {
+    spread = std::max(spread, distance(f(std::copysign(kUnbounded, x.value)), value));
+  }
+  return result(value, spread, budget, x.precision);
+}
+
+Real lipschitz(Real x, double (*f)(double), double slope, Budget budget) {
+  const double spread = slope * x.error + (may_have_overflowed(x) ? kUnbounded : 0);
+  return result(f(x.value), spread, budget, x.precision);
+}
+
+Real sqrt(Real x) {
+  if (x.value == 0 && x.error == 0) return x;
+  if (x.value >= 0 && x.value < x.error && std::isfinite(x.error)) {
+    // Below zero an engine gives NaN, which no bound admits; sums of squares never get there.
+    return result(std::sqrt(x.value), std::sqrt(x.value + x.error), kSqrt, x.precision);
+  }
+  return monotonic(x, std::sqrt, kSqrt);
+}
+
+Real exp(Real x) {
+  if (x.error == 0 && std::isinf(x.value)) return {std::exp(x.value), 0, x.precision};
+  return monotonic(x, std::exp, kExp);
+}
+
+Real expm1(Real x) { return monotonic(x, std::expm1, kExpm1); }
+Real log(Real x) { return monotonic(x, std::log, kLog); }
+Real log1p(Real x) { return monotonic(x, std::log1p, kLog1p); }
+Real sin(Real x) { return lipschitz(x, std::sin, 1, kSinCos); }
+Real cos(Real x) { return lipschitz(x, std::cos, 1, kSinCos); }
+Real tanh(Real x) { return monotonic(x, std::tanh, kTanh); }
+Real erf(Real x) { return monotonic(x, std::erf, kErf); }
+
+Real sigmoid(Real x) {
+  return monotonic(x, [](double v) { return 1 / (1 + std::exp(-v)); }, kSigmoid);
+}
+
+Real softplus(Real x) {
+  const auto f = [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); };
+  return monotonic(x, f, kSoftplus);
+}
+
+Real pow(Real base, Real exponent) {
+  const Precision precision = std::max(base.precision, exponent.precision);
+  if (exponent.precision == Precision::Exact) exponent = rounded(exponent, precision);
+  const double value = std::pow(base.value, exponent.value);
+  const double inherited = base.error + exponent.error;
+  if (!std::isfinite(inherited)) return {value, inherited, precision};
+
+  // The power is monotonic in each operand on either side of a zero base.
+  double spread = may_have_overflowed(base) ? kUnbounded : 0;
+  if (inherited > 0) {
+    const bool whole_power = exponent.error == 0 && exponent.value == std::trunc(exponent.value);
+    const double low = base.value - base.error;
+    const double high = base.value + base.error;
+    const double lowest = whole_power || base.value < 0 ? low : std::max(low, 0.0);
+    for (const double b : {lowest, std::clamp(0.0, low, high), high}) {
+      for (const double e : {exponent.value - exponent.error, exponent.value + exponent.error}) {
+        spread = std::max(spread, distance(std::pow(b, e), value));
+      }
+    }
+  }
+  return result(value, spread, kPow, precision);
+}
+
+}  // namespace conformance

@@ -1,0 +1,121 @@
+#include "reference/onnx_io/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+#include "reference/core/errors.h"
+
+namespace conformance {
+namespace {
+
+[[noreturn]] void fail_with_errno(std::string_view action, const fs::path& path) {
+  fail<FileError>("cannot ", action, " ", path.string(), ": ",
+                  std::generic_category().message(errno));
+}
+
+class OpenFile {
+ public:
+  OpenFile(const fs::path& path, int flags) : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (fd_ >= 0) close(fd_);
+  }
+  int fd() const { return fd_; }
+
+ private:
+  int fd_;
+};
+
+void create_parent(const fs::path& path) {
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  require<FileError>(!error, "cannot create ", path.parent_path().string(), ": ", error.message());
+}
+
+bool write_all(int fd, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(fd, contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(written);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const OpenFile file(path, O_RDONLY);
+  struct stat status{};
+  if (file.fd() < 0 || fstat(file.fd(), &status) != 0) fail_with_errno("read", path);
+  std::string contents(status.st_size + 1, '\0');
+  size_t filled = 0;
+  while (true) {
+    if (filled == contents.size()) contents.resize(2 * filled);
+    const ssize_t count = read(file.fd(), contents.data() + filled, contents.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail_with_errno("read", path);
+    if (count > 0) filled += count;
+  }
+  contents.resize(filled);
+  return contents;
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  create_parent(path);
+  const OpenFile file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  if (file.fd() < 0 || !write_all(file.fd(), contents)) fail_with_errno("write", path);
+}
+
+void write_file_atomically(const fs::path& path, std::string_view contents) {
+  create_parent(path);
+  const fs::path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
+  const fs::path draft = concat(target.string(), ".", getpid(), ".tmp");
+  const OpenFile file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  if (file.fd() < 0 || !write_all(file.fd(), contents) || fsync(file.fd()) != 0 ||
+      std::rename(draft.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());
+    errno = cause;
+    fail_with_errno("write", path);
+  }
+}
+
+std::string safe_file_name(std::string_view name) {
+  constexpr size_t kLongest = 200;
+  constexpr std::string_view kHex = "0123456789ABCDEF";
+  std::string safe;
+  for (const unsigned char c : name) {
+    if (std::isalnum(c) != 0 || c == '_' || c == '-' || (c == '.' && !safe.empty())) {
+      safe += static_cast<char>(c);
+    } else {
+      safe += {'%', kHex[c >> 4], kHex[c & 15]};
+    }
+  }
+  if (safe.size() > kLongest) {
+    return concat(safe.substr(0, kLongest), "~", std::hash<std::string_view>{}(name));
+  }
+  return safe.empty() ? "%" : safe;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const char* chosen = std::getenv("TMPDIR");
+  const fs::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string pattern = fs::absolute(parent / "conformance-XXXXXX");
+  if (mkdtemp(pattern.data()) == nullptr) fail_with_errno("create a folder in", parent);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace conformance

@@ -1,0 +1,119 @@
+#include "reference/onnx_io/model_io.h"
+
+#include <onnx/checker.h>
+
+#include <algorithm>
+#include <climits>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/core/schema.h"
+#include "reference/onnx_io/graph_conversion.h"
+#include "reference/onnx_io/text_format.h"
+
+namespace conformance {
+namespace {
+
+class ExternalDataLoader {
+ public:
+  explicit ExternalDataLoader(const fs::path& folder) : folder_(folder) {}
+  bool found_any() const { return found_any_; }
+
+  void load(onnx::ModelProto& model) {
+    if (model.has_graph()) load(*model.mutable_graph());
+    for (auto& function : *model.mutable_functions()) load_each(*function.mutable_node());
+  }
+
+ private:
+  template <typename List>
+  void load_each(List& list) {
+    for (auto& item : list) load(item);
+  }
+
+  void load(onnx::TensorProto& tensor) { found_any_ |= inline_external_data(tensor, folder_); }
+
+  void load(onnx::SparseTensorProto& sparse) {
+    if (sparse.has_values()) load(*sparse.mutable_values());
+    if (sparse.has_indices()) load(*sparse.mutable_indices());
+  }
+
+  void load(onnx::NodeProto& node) {
+    for (auto& attribute : *node.mutable_attribute()) {
+      if (attribute.has_t()) load(*attribute.mutable_t());
+      if (attribute.has_sparse_tensor()) load(*attribute.mutable_sparse_tensor());
+      if (attribute.has_g()) load(*attribute.mutable_g());
+      load_each(*attribute.mutable_tensors());
+    }
+  }
+
+  void load(onnx::GraphProto& graph) {
+    load_each(*graph.mutable_initializer());
+    load_each(*graph.mutable_sparse_initializer());
+    load_each(*graph.mutable_node());
+  }
+
+  const fs::path& folder_;
+  bool found_any_ = false;
+};
+
+// The checker asks for things that engines do not need, and that say nothing about meaning.
+void excuse_formalities(onnx::ModelProto& proto) {
+  onnx::GraphProto& graph = *proto.mutable_graph();
+  if (graph.name().empty()) graph.set_name("graph");
+  for (auto* values : {graph.mutable_input(), graph.mutable_output()}) {
+    for (onnx::ValueInfoProto& value : *values) {
+      if (value.type().has_tensor_type())
+        value.mutable_type()->mutable_tensor_type()->mutable_shape();
+    }
+  }
+  proto.set_ir_version(std::min<int64_t>(proto.ir_version(), onnx::IR_VERSION));
+}
+
+// The checker refuses operators that it does not know or that are deprecated. The interpreter
+// still holds such a model's other nodes to their schemas.
+void check(onnx::ModelProto& proto, const Model& model) {
+  bool is_checkable = model.beyond_spec.empty();
+  for_each_node(model.graph, [&](const Node& node) {
+    if (node.schema != nullptr && node.schema->is_deprecated) is_checkable = false;
+  });
+  if (!is_checkable) return;
+  excuse_formalities(proto);
+  try {
+    onnx::checker::check_model(proto);
+  } catch (const std::exception& error) {
+    std::string message = error.what();
+    std::ranges::replace(message, '\n', ' ');
+    fail(message);
+  }
+}
+
+}  // namespace
+
+LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
+  onnx::ModelProto proto;
+  parse_proto(bytes, proto, "model");
+  ExternalDataLoader external(folder);
+  external.load(proto);
+  if (external.found_any()) bytes = proto.ByteSizeLong() < INT_MAX ? proto.SerializeAsString() : "";
+  LoadedModel loaded{model_from_proto(proto), std::move(bytes)};
+  check(proto, loaded.model);
+  return loaded;
+}
+
+LoadedModel load_model(const fs::path& path) {
+  std::string contents = read_file(path);
+  try {
+    if (path.extension() == kTextExtension) contents = parse_text_case(contents).model_bytes;
+    return load_model_bytes(std::move(contents), path.has_parent_path() ? path.parent_path() : ".");
+  } catch (const InvalidModel& error) {
+    fail(path.string(), ": ", error.what());
+  }
+}
+
+Model parse_model(std::string_view bytes) {
+  onnx::ModelProto proto;
+  parse_proto(bytes, proto, "model");
+  return model_from_proto(proto);
+}
+
+}  // namespace conformance

@@ -1,0 +1,230 @@
+#include "reference/onnx_io/protos.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <fstream>
+#include <utility>
+
+#include "reference/core/errors.h"
+
+namespace conformance {
+namespace {
+
+bool is_packed(DType dtype) { return dtype != DType::String && info(dtype).bits < 8; }
+
+// Types narrower than a byte are packed from the low bits up.
+Tensor unpack(DType dtype, const Shape& shape, std::string_view packed) {
+  const int bits = info(dtype).bits;
+  const int per_byte = 8 / bits;
+  const int64_t count = element_count(shape);
+  const int64_t needed = count / per_byte + (count % per_byte != 0 ? 1 : 0);
+  require(std::ssize(packed) == needed, name_of(dtype), shape, " needs ", counted(needed, "byte"),
+          ", not ", packed.size());
+  TensorBuilder tensor(dtype, shape);
+  for (int64_t i = 0; i < count; ++i) {
+    tensor.set_bits(i, static_cast<uint8_t>(packed[i / per_byte]) >> (i % per_byte * bits));
+  }
+  return std::move(tensor).finish();
+}
+
+std::string pack(const Tensor& tensor) {
+  const int bits = info(tensor.dtype()).bits;
+  const int per_byte = 8 / bits;
+  std::string packed((tensor.size() + per_byte - 1) / per_byte, '\0');
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const uint64_t element = tensor.bits(i) & ((1U << bits) - 1);
+    packed[i / per_byte] |= static_cast<char>(element << (i % per_byte * bits));
+  }
+  return packed;
+}
+
+// The low `width` bytes of each entry of a typed field, as raw_data would hold them.
+template <typename Field>
+std::string low_bytes(const Field& field, size_t width) {
+  std::string bytes;
+  bytes.reserve(field.size() * width);
+  for (const auto& entry : field) bytes.append(reinterpret_cast<const char*>(&entry), width);
+  return bytes;
+}
+
+std::string typed_field_bytes(const onnx::TensorProto& proto, DType dtype) {
+  switch (dtype) {
+    case DType::Float32:
+    case DType::Complex64:
+      return low_bytes(proto.float_data(), sizeof(float));
+    case DType::Float64:
+    case DType::Complex128:
+      return low_bytes(proto.double_data(), sizeof(double));
+    case DType::Int64:
+      return low_bytes(proto.int64_data(), sizeof(int64_t));
+    case DType::UInt32:
+    case DType::UInt64:
+      return low_bytes(proto.uint64_data(), element_size(dtype));
+    default:
+      return low_bytes(proto.int32_data(), element_size(dtype));
+  }
+}
+
+void read_shape(const onnx::TensorShapeProto& proto, Type& type) {
+  type.shape.emplace();
+  for (const auto& dim : proto.dim()) {
+    type.shape->push_back(dim.has_dim_value() && dim.dim_value() >= 0 ? dim.dim_value() : -1);
+    type.symbols.push_back(dim.dim_param());
+  }
+}
+
+template <typename TensorType>
+Type tensor_type_from_proto(const TensorType& proto) {
+  Type type = Type::of_tensor(proto.elem_type() == 0 ? DType::Undefined
+                                                     : dtype_from_onnx(proto.elem_type()));
+  if (proto.has_shape()) read_shape(proto.shape(), type);
+  return type;
+}
+
+int64_t parse_byte_count(const std::string& key, const std::string& text) {
+  int64_t value = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  require(error == std::errc() && end == text.data() + text.size() && value >= 0,
+          "the external data's ", key, " '", text, "' is not a number of bytes");
+  return value;
+}
+
+// Links are followed first, so they cannot lead out of the folder either.
+fs::path external_file(const fs::path& folder, const std::string& location) {
+  require(!folder.empty(), "external data '", location, "' has no folder to be read from");
+  const fs::path relative = fs::path(location).lexically_normal();
+  const fs::path root = fs::weakly_canonical(folder);
+  const fs::path file = fs::weakly_canonical(root / relative);
+  const fs::path inside = file.lexically_relative(root);
+  require(!location.empty() && relative.is_relative() && !inside.empty() && *inside.begin() != "..",
+          "external data '", location, "' lies outside the model's folder");
+  require(fs::is_regular_file(file), "external data '", location, "' is missing");
+  return file;
+}
+
+}  // namespace
+
+Tensor tensor_from_proto(const onnx::TensorProto& proto) {
+  require(proto.data_location() != onnx::TensorProto::EXTERNAL, "external data was not loaded");
+  require<Unsupported>(!proto.has_segment(), "tensors stored in segments");
+  require(proto.data_type() != 0, "the tensor has no element type");
+  const DType dtype = dtype_from_onnx(proto.data_type());
+  const Shape shape(proto.dims().begin(), proto.dims().end());
+  if (dtype == DType::String) {
+    return Tensor::of_strings(shape, {proto.string_data().begin(), proto.string_data().end()});
+  }
+  const std::string typed = proto.raw_data().empty() ? typed_field_bytes(proto, dtype) : "";
+  const std::string_view bytes = proto.raw_data().empty() ? typed : proto.raw_data();
+  if (is_packed(dtype)) return unpack(dtype, shape, bytes);
+  return Tensor::of_bytes(dtype, shape, std::as_bytes(std::span(bytes)));
+}
+
+Tensor dense_tensor_from_proto(const onnx::SparseTensorProto& proto) {
+  const Tensor values = tensor_from_proto(proto.values());
+  const Shape shape(proto.dims().begin(), proto.dims().end());
+  TensorBuilder dense(values.dtype(), shape);
+  if (values.size() == 0) return std::move(dense).finish();
+
+  const Tensor indices = tensor_from_proto(proto.indices());
+  const int64_t rank = std::ssize(shape);
+  const bool is_flat = indices.shape() == Shape{values.size()};
+  require(is_flat || indices.shape() == Shape{values.size(), rank},
+          "the indices of a sparse tensor must have shape [NNZ] or [NNZ, rank]");
+  for (int64_t i = 0; i < values.size(); ++i) {
+    int64_t offset = is_flat ? indices.integer(i) : 0;
+    for (int64_t axis = 0; !is_flat && axis < rank; ++axis) {
+      const int64_t position = indices.integer(i * rank + axis);
+      require(0 <= position && position < shape[axis], "a sparse index is out of range");
+      offset = offset * shape[axis] + position;
+    }
+    dense.copy(offset, values, i);
+  }
+  return std::move(dense).finish();
+}
+
+void tensor_to_proto(const Tensor& tensor, onnx::TensorProto& proto) {
+  proto.set_data_type(static_cast<int>(tensor.dtype()));
+  for (const int64_t length : tensor.shape()) proto.add_dims(length);
+  if (tensor.dtype() == DType::String) {
+    for (int64_t i = 0; i < tensor.size(); ++i) proto.add_string_data(tensor.string(i));
+  } else if (is_packed(tensor.dtype())) {
+    proto.set_raw_data(pack(tensor));
+  } else {
+    proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
+  }
+}
+
+Type type_from_proto(const onnx::TypeProto& proto) {
+  if (proto.has_tensor_type()) return tensor_type_from_proto(proto.tensor_type());
+  if (proto.has_sparse_tensor_type()) return tensor_type_from_proto(proto.sparse_tensor_type());
+  if (proto.has_sequence_type()) {
+    return Type::container(ValueKind::Sequence, type_from_proto(proto.sequence_type().elem_type()));
+  }
+  if (proto.has_optional_type()) {
+    return Type::container(ValueKind::Optional, type_from_proto(proto.optional_type().elem_type()));
+  }
+  if (proto.has_map_type()) {
+    return Type::container(ValueKind::Map, type_from_proto(proto.map_type().value_type()),
+                           dtype_from_onnx(proto.map_type().key_type()));
+  }
+  return {};
+}
+
+void type_to_proto(const Type& type, onnx::TypeProto& proto) {
+  switch (type.kind) {
+    case ValueKind::Tensor: {
+      auto& tensor = *proto.mutable_tensor_type();
+      tensor.set_elem_type(static_cast<int>(type.dtype));
+      if (!type.shape) return;
+      auto& shape = *tensor.mutable_shape();
+      for (const int64_t length : *type.shape) {
+        auto& dim = *shape.add_dim();
+        if (length >= 0) dim.set_dim_value(length);
+      }
+      return;
+    }
+    case ValueKind::Sequence:
+      return type_to_proto(*type.element, *proto.mutable_sequence_type()->mutable_elem_type());
+    case ValueKind::Optional:
+      return type_to_proto(*type.element, *proto.mutable_optional_type()->mutable_elem_type());
+    case ValueKind::Map:
+      proto.mutable_map_type()->set_key_type(static_cast<int>(type.dtype));
+      return type_to_proto(*type.element, *proto.mutable_map_type()->mutable_value_type());
+    case ValueKind::None:
+      return;
+  }
+}
+
+bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
+  if (proto.data_location() != onnx::TensorProto::EXTERNAL) return false;
+  std::string location;
+  int64_t offset = 0;
+  int64_t length = -1;
+  for (const auto& entry : proto.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+    if (entry.key() == "offset") offset = parse_byte_count(entry.key(), entry.value());
+    if (entry.key() == "length") length = parse_byte_count(entry.key(), entry.value());
+  }
+  const fs::path path = external_file(folder, location);
+  const int64_t available = static_cast<int64_t>(fs::file_size(path)) - offset;
+  require(available >= std::max<int64_t>(length, 0), "external data '", location,
+          "' is shorter than its offset and length say");
+
+  std::string& bytes = *proto.mutable_raw_data();
+  bytes.resize(length < 0 ? available : length);
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(offset).read(bytes.data(), std::ssize(bytes));
+  require(file.good(), "external data '", location, "' cannot be read");
+  proto.clear_external_data();
+  proto.clear_data_location();
+  return true;
+}
+
+void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
+                 std::string_view what) {
+  require(bytes.size() < INT_MAX && proto.ParseFromString(bytes), "not a whole ONNX ", what,
+          ": it is cut short or of another format");
+}
+
+}  // namespace conformance

@@ -1,0 +1,30 @@
+#pragma once
+
+// Conversions between our types and ONNX's protos. This header takes seconds to compile; most
+// code wants value_io.h or model_io.h.
+
+#include <onnx/onnx_pb.h>
+
+#include <string_view>
+
+#include "reference/core/value.h"
+#include "reference/onnx_io/files.h"
+
+namespace conformance {
+
+Tensor tensor_from_proto(const onnx::TensorProto& proto);
+Tensor dense_tensor_from_proto(const onnx::SparseTensorProto& proto);
+void tensor_to_proto(const Tensor& tensor, onnx::TensorProto& proto);
+
+Type type_from_proto(const onnx::TypeProto& proto);
+void type_to_proto(const Type& type, onnx::TypeProto& proto);
+
+// Reads a tensor's external data, which must lie inside `folder`, into the proto.
+// Returns whether there was any.
+bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder);
+
+// Throws InvalidModel, naming `what`, unless `bytes` is a whole message.
+void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
+                 std::string_view what);
+
+}  // namespace conformance

@@ -1,0 +1,79 @@
+#include "reference/onnx_io/text_format.h"
+
+#include <onnx/defs/parser.h>
+
+#include <algorithm>
+
+#include "reference/core/errors.h"
+#include "reference/onnx_io/protos.h"
+
+namespace conformance {
+namespace {
+
+constexpr std::string_view kKeyword = "test_data_set";
+
+void check(const onnx::Common::Status& status) {
+  if (status.IsOK()) return;
+  std::string message = status.ErrorMessage();
+  std::ranges::replace(message, '\n', ' ');
+  fail(message);
+}
+
+// ONNX's parser lets the exceptions of std::stof and its kin through.
+template <typename Proto>
+Proto parse(onnx::OnnxParser& parser) {
+  Proto proto;
+  try {
+    check(parser.Parse(proto));
+  } catch (const std::logic_error&) {
+    fail("the number before ", parser.GetCurrentPos(), " does not fit its type");
+  }
+  return proto;
+}
+
+std::vector<Initializer> parse_data_set(onnx::OnnxParser& parser) {
+  require(parser.ParseOptionalIdentifier() == kKeyword, "expected '", kKeyword, "' at ",
+          parser.GetCurrentPos());
+  check(parser.Match('{'));
+  std::vector<Initializer> tensors;
+  while (!parser.Matches('}')) {
+    require(!parser.EndOfInput(), "the last ", kKeyword, " lacks its '}'");
+    const auto proto = parse<onnx::TensorProto>(parser);
+    try {
+      tensors.push_back({proto.name(), tensor_from_proto(proto)});
+    } catch (const InvalidModel& error) {
+      fail("tensor '", proto.name(), "' before ", parser.GetCurrentPos(), ": ", error.what());
+    }
+  }
+  return tensors;
+}
+
+size_t start_of_data_sets(std::string_view text) {
+  for (size_t at = text.find(kKeyword); at != std::string_view::npos;
+       at = text.find(kKeyword, at + 1)) {
+    const size_t before = text.substr(0, at).find_last_not_of(" \t");
+    const size_t after = text.find_first_not_of(" \t\r\n", at + kKeyword.size());
+    if (before < at && text[before] == '\n' && after < text.size() && text[after] == '{') return at;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+TextCase parse_text_case(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  require(text.find('\0') == std::string_view::npos, "not UTF-8 text");
+  require(text.find_first_not_of(" \t\r\n") != std::string_view::npos, "the file is empty");
+  const std::string model_text(text.substr(0, start_of_data_sets(text)));
+  onnx::OnnxParser model_parser(model_text.c_str());
+  TextCase parsed{.model_bytes = parse<onnx::ModelProto>(model_parser).SerializeAsString()};
+
+  // The blank lines keep the line numbers of errors right.
+  const std::string data_text = concat(std::string(std::ranges::count(model_text, '\n'), '\n'),
+                                       text.substr(model_text.size()));
+  onnx::OnnxParser parser(data_text.c_str());
+  while (!parser.EndOfInput()) parsed.data_sets.push_back(parse_data_set(parser));
+  return parsed;
+}
+
+}  // namespace conformance

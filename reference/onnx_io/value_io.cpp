@@ -1,0 +1,237 @@
+#include "reference/onnx_io/value_io.h"
+
+#include <onnx/onnx-data.pb.h>
+
+#include <charconv>
+#include <climits>
+#include <map>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/onnx_io/npy.h"
+#include "reference/onnx_io/protos.h"
+
+namespace conformance {
+namespace {
+
+// The data decides the element type, so that a backend's wrong type shows; an empty container
+// has only the declaration to go by.
+Type element_type_of(const Values& items, const Type& declared) {
+  if (!items.empty()) return items[0].type();
+  return declared.element ? *declared.element : Type{};
+}
+
+const Type& element_of(const Type& declared) {
+  static const Type unknown;
+  return declared.element ? *declared.element : unknown;
+}
+
+class Decoder {
+ public:
+  explicit Decoder(const fs::path& folder) : folder_(folder) {}
+
+  Value decode(onnx::TensorProto& proto, const Type& /*declared*/) const {
+    inline_external_data(proto, folder_);
+    return tensor_from_proto(proto);
+  }
+
+  Value decode(onnx::SequenceProto& proto, const Type& declared) const {
+    const Type& element = element_of(declared);
+    Values items;
+    for (auto& item : *proto.mutable_tensor_values()) items.push_back(decode(item, element));
+    for (auto& item : proto.sparse_tensor_values())
+      items.emplace_back(dense_tensor_from_proto(item));
+    for (auto& item : *proto.mutable_sequence_values()) items.push_back(decode(item, element));
+    for (auto& item : *proto.mutable_map_values()) items.push_back(decode(item, element));
+    for (auto& item : *proto.mutable_optional_values()) items.push_back(decode(item, element));
+    Type type = element_type_of(items, declared);
+    return Value::sequence(std::move(type), std::move(items));
+  }
+
+  Value decode(onnx::OptionalProto& proto, const Type& declared) const {
+    const Type& element = element_of(declared);
+    const auto holding = [&](auto* item) { return Value::optional(decode(*item, element)); };
+    if (proto.has_tensor_value()) return holding(proto.mutable_tensor_value());
+    if (proto.has_sequence_value()) return holding(proto.mutable_sequence_value());
+    if (proto.has_map_value()) return holding(proto.mutable_map_value());
+    if (proto.has_optional_value()) return holding(proto.mutable_optional_value());
+    if (proto.has_sparse_tensor_value()) {
+      return Value::optional(dense_tensor_from_proto(proto.sparse_tensor_value()));
+    }
+    return Value::empty_optional(element);
+  }
+
+  Value decode(onnx::MapProto& proto, const Type& declared) const {
+    const DType key_type = dtype_from_onnx(proto.key_type());
+    const auto& strings = proto.string_keys();
+    Tensor keys = key_type == DType::String
+                      ? Tensor::of_strings({strings.size()}, {strings.begin(), strings.end()})
+                      : Tensor::of_integers(key_type, {proto.keys_size()},
+                                            {proto.keys().begin(), proto.keys().end()});
+    const Value values = decode(*proto.mutable_values(), declared);
+    return Value::map(std::move(keys), values.element_type(), values.items());
+  }
+
+  template <typename Proto>
+  Value parse(std::string_view bytes, const Type& declared, std::string_view what) const {
+    Proto proto;
+    parse_proto(bytes, proto, what);
+    if constexpr (!std::is_same_v<Proto, onnx::TensorProto>) {
+      // A tensor, or an empty file, would otherwise read as an empty container.
+      require(!bytes.empty() && proto.unknown_fields().empty(), "not an ONNX ", what);
+    }
+    return decode(proto, declared);
+  }
+
+ private:
+  const fs::path& folder_;
+};
+
+// SequenceProto and OptionalProto number their kinds alike.
+int kind_number(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::Sequence:
+      return onnx::SequenceProto::SEQUENCE;
+    case ValueKind::Optional:
+      return onnx::SequenceProto::OPTIONAL;
+    case ValueKind::Map:
+      return onnx::SequenceProto::MAP;
+    default:
+      return onnx::SequenceProto::TENSOR;
+  }
+}
+
+void encode(const Value& value, onnx::SequenceProto& proto);
+void encode(const Value& value, onnx::OptionalProto& proto);
+
+void encode(const Value& value, onnx::TensorProto& proto) {
+  tensor_to_proto(value.tensor(), proto);
+}
+
+void encode(const Value& value, onnx::MapProto& proto) {
+  const Tensor& keys = value.keys();
+  proto.set_key_type(static_cast<int>(keys.dtype()));
+  for (int64_t i = 0; i < keys.size(); ++i) {
+    if (keys.dtype() == DType::String) {
+      proto.add_string_keys(keys.string(i));
+    } else {
+      proto.add_keys(keys.integer(i));
+    }
+  }
+  encode(value, *proto.mutable_values());
+}
+
+void encode(const Value& value, onnx::SequenceProto& proto) {
+  proto.set_elem_type(kind_number(value.element_type().kind));
+  for (const Value& item : value.items()) {
+    if (item.is_tensor()) encode(item, *proto.add_tensor_values());
+    if (item.kind() == ValueKind::Sequence) encode(item, *proto.add_sequence_values());
+    if (item.kind() == ValueKind::Optional) encode(item, *proto.add_optional_values());
+    if (item.kind() == ValueKind::Map) encode(item, *proto.add_map_values());
+  }
+}
+
+void encode(const Value& value, onnx::OptionalProto& proto) {
+  proto.set_elem_type(kind_number(value.element_type().kind));
+  for (const Value& item : value.items()) {
+    if (item.is_tensor()) encode(item, *proto.mutable_tensor_value());
+    if (item.kind() == ValueKind::Sequence) encode(item, *proto.mutable_sequence_value());
+    if (item.kind() == ValueKind::Optional) encode(item, *proto.mutable_optional_value());
+    if (item.kind() == ValueKind::Map) encode(item, *proto.mutable_map_value());
+  }
+}
+
+template <typename Proto>
+std::string serialize_as(const Value& value, std::string_view name) {
+  Proto proto;
+  if (!name.empty()) proto.set_name(name);
+  encode(value, proto);
+  require<LimitExceeded>(proto.ByteSizeLong() < INT_MAX, describe(value),
+                         " is above protobuf's limit of 2 GiB");
+  return proto.SerializeAsString();
+}
+
+}  // namespace
+
+Value parse_value(std::string_view bytes, const Type& declared, const fs::path& folder) {
+  const Decoder decoder(folder);
+  switch (declared.kind) {
+    case ValueKind::Sequence:
+      return decoder.parse<onnx::SequenceProto>(bytes, declared, "sequence");
+    case ValueKind::Optional:
+      return decoder.parse<onnx::OptionalProto>(bytes, declared, "optional");
+    case ValueKind::Map:
+      return decoder.parse<onnx::MapProto>(bytes, declared, "map");
+    default:
+      return decoder.parse<onnx::TensorProto>(bytes, declared, "tensor");
+  }
+}
+
+std::string serialize_value(const Value& value, std::string_view name) {
+  switch (value.kind()) {
+    case ValueKind::Sequence:
+      return serialize_as<onnx::SequenceProto>(value, name);
+    case ValueKind::Optional:
+      return serialize_as<onnx::OptionalProto>(value, name);
+    case ValueKind::Map:
+      return serialize_as<onnx::MapProto>(value, name);
+    default:
+      return serialize_as<onnx::TensorProto>(value, name);
+  }
+}
+
+Value read_value_file(const fs::path& path, const Type& declared) {
+  const std::string bytes = read_file(path);
+  try {
+    if (path.extension() != ".npy") {
+      return parse_value(bytes, declared, path.has_parent_path() ? path.parent_path() : ".");
+    }
+    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
+    return Value::optional(parse_npy(bytes, declared.element->dtype));
+  } catch (const InvalidModel& error) {
+    fail(path.string(), ": ", error.what());
+  }
+}
+
+void write_value_file(const fs::path& path, const Value& value, std::string_view name) {
+  const bool is_npy = path.extension() == ".npy";
+  write_file(path, is_npy ? serialize_npy(value.tensor()) : serialize_value(value, name));
+}
+
+std::vector<fs::path> numbered_value_files(const fs::path& folder, std::string_view prefix) {
+  std::map<size_t, fs::path> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix) || name[prefix.size()] != '_') continue;
+    size_t number = 0;
+    const auto [rest, error] =
+        std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
+    const std::string_view extension = rest;
+    if (error != std::errc() || (extension != ".pb" && extension != ".npy")) continue;
+    const auto [place, is_new] = found.emplace(number, entry.path());
+    if (!is_new) {
+      fail(folder.string(), " holds two files for ", prefix, " ", number, "; remove one");
+    }
+  }
+  std::vector<fs::path> files;
+  for (auto& [number, path] : found) {
+    if (number != files.size()) {
+      fail(folder.string(), " holds ", path.filename().string(), " but no ", prefix, "_",
+           files.size());
+    }
+    files.push_back(std::move(path));
+  }
+  return files;
+}
+
+Values read_value_files(const std::vector<fs::path>& files,
+                        const std::vector<ValueInfo>& declared) {
+  Values values;
+  values.reserve(files.size());
+  for (size_t i = 0; i < files.size(); ++i) {
+    values.push_back(read_value_file(files[i], i < declared.size() ? declared[i].type : Type{}));
+  }
+  return values;
+}
+
+}  // namespace conformance

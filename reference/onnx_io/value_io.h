@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reference/core/graph.h"
+#include "reference/onnx_io/files.h"
+
+namespace conformance {
+
+// Parses a TensorProto, SequenceProto, OptionalProto or MapProto. The bytes do not say which, so
+// `declared` must; without a kind it means a tensor. External data is read from `folder`.
+Value parse_value(std::string_view bytes, const Type& declared, const fs::path& folder = {});
+
+std::string serialize_value(const Value& value, std::string_view name = {});
+
+// A .npy file by its extension, else a proto. Errors name the file.
+Value read_value_file(const fs::path& path, const Type& declared);
+void write_value_file(const fs::path& path, const Value& value, std::string_view name = {});
+
+// The files PREFIX_0.pb, PREFIX_1.pb and so on (or .npy) of a folder, in numeric order.
+// Throws InvalidModel if a number is missing or repeated.
+std::vector<fs::path> numbered_value_files(const fs::path& folder, std::string_view prefix);
+
+// Reads such files as the inputs or outputs that a graph declares. Extra ones are read as tensors.
+Values read_value_files(const std::vector<fs::path>& files, const std::vector<ValueInfo>& declared);
+
+}  // namespace conformance
