@@ -16,6 +16,7 @@ const Registry& builtin_registry() {
     register_nn_operators(all);
     register_pooling_operators(all);
     register_random_operators(all);
+    register_signal_operators(all);
     register_tensor_operators(all);
     register_text_operators(all);
     register_training_operators(all);

@@ -12,6 +12,7 @@ void register_ml_operators(Registry& registry);
 void register_nn_operators(Registry& registry);
 void register_pooling_operators(Registry& registry);
 void register_random_operators(Registry& registry);
+void register_signal_operators(Registry& registry);
 void register_tensor_operators(Registry& registry);
 void register_text_operators(Registry& registry);
 void register_training_operators(Registry& registry);
