@@ -3,7 +3,6 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(OpenJPEG REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
-find_package(utf8proc REQUIRED CONFIG)
 find_library(WEBP_LIBRARY webp REQUIRED)
 
 set(onnx_protos ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -1,0 +1,77 @@
+#include "backends/protocol/host.h"
+
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <cstring>
+
+#include "reference/core/text.h"
+
+namespace conformance {
+namespace {
+
+bool is_executable(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+}  // namespace
+
+fs::path installation_prefix() {
+  const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
+  const bool is_worker = folder.parent_path().filename() == "libexec";
+  return is_worker ? folder.parent_path().parent_path() : folder.parent_path();
+}
+
+fs::path find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return is_executable(name) ? fs::absolute(name) : "";
+  const char* variable = std::getenv("PATH");
+  std::string_view folders = variable != nullptr ? variable : "/usr/bin:/bin";
+  while (!folders.empty()) {
+    const size_t end = std::min(folders.find(':'), folders.size());
+    const fs::path candidate = fs::path(folders.substr(0, end)) / name;
+    if (is_executable(candidate)) return fs::absolute(candidate);
+    folders.remove_prefix(std::min(end + 1, folders.size()));
+  }
+  return {};
+}
+
+std::vector<std::string> loaded_libraries(std::string_view prefix) {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* found) {
+        static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  std::erase_if(paths, [&](const std::string& path) {
+    return !fs::path(path).filename().string().starts_with(prefix);
+  });
+  return paths;
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=:,./@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_quote);
+  return join(quoted, " ");
+}
+
+std::string signal_name(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? concat("SIG", name) : concat("signal ", signal);
+}
+
+}  // namespace conformance

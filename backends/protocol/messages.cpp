@@ -1,0 +1,272 @@
+#include "backends/protocol/messages.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/onnx_io/value_io.h"
+
+namespace conformance::protocol {
+namespace {
+
+using Json = nlohmann::json;
+using Strings = std::vector<std::string>;
+
+// In the order of OutcomeKind.
+constexpr std::string_view kOutcomeNames[] = {
+    "ok", "unsupported", "compiled", "compile_error", "run_error", "crash", "mismatch"};
+
+std::string dump(const Json& header) {
+  return header.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Reads a message's header, and turns every way in which it can be broken into a ProtocolError.
+template <typename Read>
+auto with_header(const Message& message, const Read& read) {
+  constexpr int kDeepest = 100;
+  try {
+    return read(Json::parse(message.at(0), [](int depth, Json::parse_event_t, Json&) {
+      require<ProtocolError>(depth < kDeepest, "the header nests too deep");
+      return true;
+    }));
+  } catch (const std::exception& error) {
+    throw ProtocolError(error.what());
+  }
+}
+
+void expect_type(const Json& header, std::string_view type) {
+  require<ProtocolError>(header.at("type") == type, "expected a message of type '", type, "', not ",
+                         dump(header.at("type")));
+}
+
+void expect_version(const Json& header) {
+  require<ProtocolError>(header.at("protocol") == kVersion, "it speaks protocol ",
+                         dump(header.at("protocol")), ", but this program speaks protocol ",
+                         kVersion);
+}
+
+ValueKind kind_from_name(const std::string& name) {
+  for (const ValueKind kind : {ValueKind::None, ValueKind::Tensor, ValueKind::Sequence,
+                               ValueKind::Optional, ValueKind::Map}) {
+    if (name_of(kind) == name) return kind;
+  }
+  fail<ProtocolError>("'", name, "' is not a kind of value");
+}
+
+Json type_to_json(const Type& type) {
+  Json json = {{"kind", name_of(type.kind)}};
+  if (type.dtype != DType::Undefined) json["dtype"] = name_of(type.dtype);
+  if (type.shape) json["shape"] = *type.shape;
+  if (type.element) json["element"] = type_to_json(*type.element);
+  return json;
+}
+
+Type type_from_json(const Json& json) {
+  Type type{.kind = kind_from_name(json.at("kind")),
+            .dtype = dtype_from_name(json.value("dtype", ""))};
+  if (json.contains("shape")) type.shape = json["shape"].get<Shape>();
+  if (json.contains("element"))
+    type.element = std::make_shared<Type>(type_from_json(json["element"]));
+  return type;
+}
+
+Json infos_to_json(const std::vector<ValueInfo>& infos) {
+  Json list = Json::array();
+  for (const ValueInfo& info : infos) {
+    list.push_back(type_to_json(info.type));
+    list.back()["name"] = info.name;
+  }
+  return list;
+}
+
+std::vector<ValueInfo> infos_from_json(const Json& list) {
+  std::vector<ValueInfo> infos;
+  for (const Json& json : list) infos.push_back({json.at("name"), type_from_json(json)});
+  return infos;
+}
+
+// Hands out the parts that follow a header.
+class Parts {
+ public:
+  Parts(const Message& message, size_t first) : message_(message), next_(first) {}
+
+  Value take(const Type& type) {
+    require<ProtocolError>(next_ < message_.size(), "the header lists more values than follow it");
+    return parse_value(message_[next_++], type);
+  }
+
+  void expect_end() const {
+    require<ProtocolError>(next_ == message_.size(), "more values follow than the header lists");
+  }
+
+ private:
+  const Message& message_;
+  size_t next_;
+};
+
+Json outcome_to_json(const Outcome& outcome, Message& message) {
+  Json kinds = Json::array();
+  for (const Values& values : outcome.outputs) {
+    Json& listed = kinds.emplace_back(Json::array());
+    for (const Value& value : values) {
+      listed.push_back(name_of(value.kind()));
+      message.push_back(serialize_value(value));
+    }
+  }
+  return {{"status", kOutcomeNames[static_cast<int>(outcome.kind)]},
+          {"message", outcome.message},
+          {"outputs", std::move(kinds)},
+          {"variant", outcome.variant},
+          {"stage", outcome.stage},
+          {"signal", outcome.signal},
+          {"flags", outcome.flags},
+          {"details", outcome.details}};
+}
+
+Outcome outcome_from_json(const Json& json, const Request& request, Parts& parts) {
+  const std::string status = json.at("status");
+  const auto* name = std::ranges::find(kOutcomeNames, status);
+  require<ProtocolError>(name != std::end(kOutcomeNames), "a worker cannot report '", status, "'");
+  Outcome outcome{.kind = static_cast<OutcomeKind>(name - kOutcomeNames),
+                  .message = json.value("message", ""),
+                  .variant = json.value("variant", ""),
+                  .stage = json.value("stage", ""),
+                  .signal = json.value("signal", 0),
+                  .flags = json.value("flags", Strings{}),
+                  .details = json.value("details", Details{})};
+  for (const Strings& kinds : json.value("outputs", std::vector<Strings>{})) {
+    Values& values = outcome.outputs.emplace_back();
+    for (const std::string& kind : kinds) {
+      const size_t index = values.size();
+      Type type = index < request.outputs.size() ? request.outputs[index].type : Type{};
+      type.kind = kind_from_name(kind);
+      values.push_back(parts.take(type));
+    }
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Message encode(const Hello& hello) {
+  return {dump({{"type", "hello"},
+                {"protocol", kVersion},
+                {"name", hello.name},
+                {"options", Json::parse(hello.options)},
+                {"config_folder", hello.config_folder},
+                {"compile_only", hello.compile_only}})};
+}
+
+Hello decode_hello(const Message& message) {
+  return with_header(message, [](const Json& header) {
+    expect_type(header, "hello");
+    expect_version(header);
+    return Hello{header.at("name"), dump(header.at("options")), header.at("config_folder"),
+                 header.at("compile_only")};
+  });
+}
+
+Message encode(const Identity& identity) {
+  return {dump({{"type", "ready"},
+                {"protocol", kVersion},
+                {"version", identity.version},
+                {"files", identity.files},
+                {"details", identity.details}})};
+}
+
+Message encode(const Refusal& refusal) {
+  return {dump({{"type", "refusal"}, {"message", refusal.message}})};
+}
+
+std::variant<Identity, Refusal> decode_greeting(const Message& message) {
+  return with_header(message, [](const Json& header) -> std::variant<Identity, Refusal> {
+    if (header.at("type") == "refusal") return Refusal{header.at("message")};
+    expect_type(header, "ready");
+    expect_version(header);
+    return Identity{header.value("version", ""), header.value("files", Strings{}),
+                    header.value("details", Details{})};
+  });
+}
+
+Message encode(const Request& request) {
+  Message message{"", request.model};
+  Strings names;
+  for (const DataSet& data_set : request.data_sets) {
+    names.push_back(data_set.name);
+    for (size_t i = 0; i < data_set.inputs.size(); ++i) {
+      message.push_back(serialize_value(data_set.inputs[i], request.inputs.at(i).name));
+    }
+  }
+  message[0] = dump({{"type", "run"},
+                     {"id", request.id},
+                     {"suite", request.suite},
+                     {"case", request.case_name},
+                     {"inputs", infos_to_json(request.inputs)},
+                     {"outputs", infos_to_json(request.outputs)},
+                     {"data_sets", names},
+                     {"compile_only", request.compile_only},
+                     {"artifacts_folder", request.artifacts_folder}});
+  return message;
+}
+
+Request decode_request(Message message) {
+  return with_header(message, [&](const Json& header) {
+    expect_type(header, "run");
+    Request request{.id = header.at("id"),
+                    .suite = header.at("suite"),
+                    .case_name = header.at("case"),
+                    .model = std::move(message.at(1)),
+                    .inputs = infos_from_json(header.at("inputs")),
+                    .outputs = infos_from_json(header.at("outputs")),
+                    .compile_only = header.at("compile_only"),
+                    .artifacts_folder = header.at("artifacts_folder")};
+    Parts parts(message, 2);
+    for (const Json& name : header.at("data_sets")) {
+      DataSet& data_set = request.data_sets.emplace_back(DataSet{.name = name});
+      for (const ValueInfo& input : request.inputs)
+        data_set.inputs.push_back(parts.take(input.type));
+    }
+    parts.expect_end();
+    return request;
+  });
+}
+
+Message encode(const Stage& stage) { return {dump({{"type", "stage"}, {"stage", stage.name}})}; }
+
+Message encode(const Reply& reply) {
+  Message message(1);
+  Json outcomes = Json::array();
+  for (const Outcome& outcome : reply.outcomes)
+    outcomes.push_back(outcome_to_json(outcome, message));
+  message[0] = dump({{"type", "reply"},
+                     {"id", reply.id},
+                     {"outcomes", std::move(outcomes)},
+                     {"files", reply.files},
+                     {"retire", reply.retire}});
+  return message;
+}
+
+std::variant<Reply, Stage> decode_answer(const Message& message, const Request& request) {
+  return with_header(message, [&](const Json& header) -> std::variant<Reply, Stage> {
+    if (header.at("type") == "stage") return Stage{header.at("stage")};
+    expect_type(header, "reply");
+    require<ProtocolError>(header.at("id") == request.id, "the reply is to another request");
+    Reply reply{.id = request.id,
+                .files = header.value("files", Strings{}),
+                .retire = header.value("retire", false)};
+    Parts parts(message, 1);
+    for (const Json& json : header.at("outcomes")) {
+      Outcome outcome = outcome_from_json(json, request, parts);
+      require<ProtocolError>(
+          std::ranges::count(reply.outcomes, outcome.variant, &Outcome::variant) == 0,
+          "two outcomes have the variant '", outcome.variant, "'");
+      reply.outcomes.push_back(std::move(outcome));
+    }
+    parts.expect_end();
+    require<ProtocolError>(!reply.outcomes.empty(), "the reply has no outcome");
+    return reply;
+  });
+}
+
+}  // namespace conformance::protocol

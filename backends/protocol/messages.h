@@ -1,0 +1,103 @@
+#pragma once
+
+// What the runner and a worker say to each other. See docs/protocol.md.
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "backends/protocol/wire.h"
+#include "reference/core/graph.h"
+
+namespace conformance::protocol {
+
+using Details = std::map<std::string, std::string>;
+
+struct Hello {
+  std::string name;
+  std::string options = "{}";  // JSON: the backend's keys from the config, paths made absolute
+  std::string config_folder;
+  bool compile_only = false;  // no case will be run, so no device is needed
+};
+
+// What really runs the cases.
+struct Identity {
+  std::string version;
+  std::vector<std::string> files;  // the runner resolves and hashes them
+  Details details;                 // such as the device and the driver
+};
+
+struct DataSet {
+  std::string name;  // "test_data_set_0"
+  Values inputs;
+};
+
+// A case without its expected outputs.
+struct Request {
+  int64_t id = 0;
+  std::string suite;
+  std::string case_name;
+  std::string model;  // a ModelProto that needs no other file
+  std::vector<ValueInfo> inputs;
+  std::vector<ValueInfo> outputs;
+  std::vector<DataSet> data_sets;
+  bool compile_only = false;
+  // Where to leave what helps to debug this case. The runner deletes it if the case passes.
+  // It does not exist until the worker creates it.
+  std::string artifacts_folder;
+};
+
+// A worker cannot say "pass": only the runner compares.
+enum class OutcomeKind {
+  Ran,
+  Unsupported,
+  Compiled,
+  CompileError,
+  RunError,
+  Crash,     // of a program that the worker started
+  Mismatch,  // a fault seen without the expected values, such as a write out of bounds
+};
+
+struct Outcome {
+  OutcomeKind kind = OutcomeKind::Ran;
+  std::string message;
+  std::vector<Values> outputs;  // per data set; required for Ran, optional for Mismatch
+  std::string variant;          // an algorithm or engine, where the backend runs several
+  std::string stage;            // where it failed: "import", "compile", "run"
+  int signal = 0;               // for Crash
+  std::vector<std::string> flags;
+  Details details;
+};
+
+struct Reply {
+  int64_t id = 0;
+  std::vector<Outcome> outcomes;   // one for each variant
+  std::vector<std::string> files;  // loaded since the handshake
+  bool retire = false;             // the worker is unfit for another case
+};
+
+// Sent on the way, so that a crash or a timeout can be charged to its stage.
+struct Stage {
+  std::string name;
+};
+
+// Sent in place of an Identity. The message names the cause and the remedy.
+struct Refusal {
+  std::string message;
+};
+
+Message encode(const Hello& hello);
+Message encode(const Identity& identity);
+Message encode(const Refusal& refusal);
+Message encode(const Request& request);
+Message encode(const Stage& stage);
+Message encode(const Reply& reply);
+
+// These throw ProtocolError.
+Hello decode_hello(const Message& message);
+std::variant<Identity, Refusal> decode_greeting(const Message& message);
+Request decode_request(Message message);
+std::variant<Reply, Stage> decode_answer(const Message& message, const Request& request);
+
+}  // namespace conformance::protocol

@@ -1,0 +1,116 @@
+#include "backends/protocol/worker.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "backends/protocol/crash_handler.h"
+#include "reference/core/errors.h"
+#include "reference/core/limits.h"
+
+namespace conformance::protocol {
+namespace {
+
+std::string current_stage;
+
+void send(const Message& message) {
+  // What was printed must reach the runner before the message that it belongs to.
+  std::fflush(nullptr);
+  const std::string bytes = to_wire(message);
+  for (size_t sent = 0; sent < bytes.size();) {
+    const ssize_t count = write(kDescriptor, bytes.data() + sent, bytes.size() - sent);
+    if (count < 0 && errno != EINTR) _exit(1);  // the runner is gone
+    if (count > 0) sent += count;
+  }
+}
+
+std::optional<Message> receive(MessageReader& reader) {
+  static char buffer[1 << 16];
+  while (true) {
+    if (std::optional<Message> message = reader.next()) return message;
+    const ssize_t count = read(kDescriptor, buffer, sizeof buffer);
+    if (count == 0 || (count < 0 && errno != EINTR)) return std::nullopt;
+    if (count > 0) reader.feed({buffer, static_cast<size_t>(count)});
+  }
+}
+
+Message answer(Backend& backend, const Request& request) {
+  current_stage.clear();
+  Outcome failure;
+  try {
+    Reply reply = backend.run(request);
+    reply.id = request.id;
+    return encode(reply);
+  } catch (const Unsupported& error) {
+    failure = {.kind = OutcomeKind::Unsupported, .message = error.what()};
+  } catch (const std::exception& error) {
+    const bool is_compiling = current_stage == "import" || current_stage == "compile";
+    failure = {.kind = is_compiling ? OutcomeKind::CompileError : OutcomeKind::RunError,
+               .message = error.what(),
+               .stage = current_stage};
+  }
+  return encode(Reply{.id = request.id, .outcomes = {failure}});
+}
+
+}  // namespace
+
+void enter_stage(const std::string& name) {
+  current_stage = name;
+  send(encode(Stage{name}));
+}
+
+int serve(const std::function<std::unique_ptr<Backend>(const Hello&)>& start) {
+  if (fcntl(kDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("This is a worker, which `conformance run` starts.\n", stderr);
+    return 2;
+  }
+  install_crash_handler();
+  // The runner applies the config's limits to the cases, and its own to this process.
+  limits() = {.tensor_bytes = INT64_MAX, .graph_nesting = INT64_MAX};
+
+  MessageReader reader;
+  std::unique_ptr<Backend> backend;
+  try {
+    const std::optional<Message> hello = receive(reader);
+    if (!hello) return 2;
+    backend = start(decode_hello(*hello));
+    send(encode(backend->identity()));
+  } catch (const std::exception& error) {
+    send(encode(Refusal{error.what()}));
+    return 2;
+  }
+  while (std::optional<Message> message = receive(reader)) {
+    send(answer(*backend, decode_request(std::move(*message))));
+  }
+  return 0;
+}
+
+struct Options::Parsed {
+  nlohmann::json json;
+};
+
+Options::Options(const Hello& hello)
+    : parsed_(std::make_shared<Parsed>(Parsed{nlohmann::json::parse(hello.options)})) {}
+
+std::string Options::text(const std::string& key, const std::string& fallback) const {
+  return parsed_->json.value(key, fallback);
+}
+
+std::vector<std::string> Options::texts(const std::string& key) const {
+  return parsed_->json.value(key, std::vector<std::string>{});
+}
+
+Details Options::table(const std::string& key) const { return parsed_->json.value(key, Details{}); }
+
+int64_t Options::integer(const std::string& key, int64_t fallback) const {
+  return parsed_->json.value(key, fallback);
+}
+
+bool Options::flag(const std::string& key, bool fallback) const {
+  return parsed_->json.value(key, fallback);
+}
+
+}  // namespace conformance::protocol
