@@ -1,0 +1,44 @@
+#include "reports/report.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace conformance {
+namespace {
+
+// In the order of Status.
+constexpr std::string_view kStatusNames[] = {
+    "pass",         "mismatch",    "compile_error", "run_error",    "crash",  "timeout",
+    "invalid_case", "unsupported", "compiled",      "inconclusive", "skipped"};
+
+}  // namespace
+
+std::string_view name_of(Status status) { return kStatusNames[static_cast<int>(status)]; }
+
+std::optional<Status> status_from_name(std::string_view name) {
+  const auto* found = std::ranges::find(kStatusNames, name);
+  if (found == std::end(kStatusNames)) return std::nullopt;
+  return static_cast<Status>(found - kStatusNames);
+}
+
+std::vector<std::string> status_names() {
+  return {std::begin(kStatusNames), std::end(kStatusNames)};
+}
+
+bool is_failure(Status status) {
+  return Status::Mismatch <= status && status <= Status::InvalidCase;
+}
+
+void sort_results(std::vector<Result>& results) {
+  std::ranges::sort(results, {}, [](const Result& result) {
+    return std::tie(result.suite, result.case_name, result.backend, result.variant);
+  });
+}
+
+Summary summarize(const Report& report) {
+  Summary summary;
+  for (const Result& result : report.results) ++summary[result.backend][result.status];
+  return summary;
+}
+
+}  // namespace conformance

@@ -1,0 +1,302 @@
+#include "reports/report_json.h"
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "reference/core/errors.h"
+
+namespace conformance {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// One list of fields serves both directions. `always` is written even when empty; `required`
+// must also be there to read; the plain call is left out when empty.
+
+void fields(auto& f, WindowCounts& w) {
+  f.always("inputs", w.inputs);
+  f.always("padding", w.padding);
+  f.always("overhang", w.overhang);
+  f("divisor", w.divisor);
+  f("implied_divisor", w.implied_divisor);
+}
+
+void fields(auto& f, ElementDiff& e) {
+  f.always("index", e.index);
+  f("expected", e.expected);
+  f("actual", e.actual);
+  f("reference", e.reference);
+  f("abs_error", e.abs_error);
+  f("rel_error", e.rel_error);
+  f("ulps", e.ulps);
+  f("allowed_error", e.allowed_error);
+  f("flags", e.flags);
+  f("window", e.window);
+}
+
+void fields(auto& f, NonFiniteCounts& c) {
+  f.always("expected", c.expected);
+  f.always("actual", c.actual);
+}
+
+void fields(auto& f, OutputDiff& o) {
+  f.always("name", o.name);
+  f("data_set", o.data_set);
+  f("dtype", o.dtype);
+  f.always("shape", o.shape);
+  f("message", o.message);
+  f.always("element_count", o.element_count);
+  f.always("mismatch_count", o.mismatch_count);
+  f("inconclusive_count", o.inconclusive_count);
+  f("undefined_count", o.undefined_count);
+  f.always("nan_count", o.nan_count);
+  f.always("infinity_count", o.infinity_count);
+  f.always("max_abs_error", o.max_abs_error);
+  f.always("max_rel_error", o.max_rel_error);
+  f.always("max_ulps", o.max_ulps);
+  f("elements", o.elements);
+}
+
+void fields(auto& f, Diagnosis& d) {
+  f.required("id", d.id);
+  f.always("text", d.text);
+}
+
+void fields(auto& f, Crash& c) {
+  f("signal", c.signal);
+  f("exit_code", c.exit_code);
+  f("backtrace", c.backtrace);
+  f("repeated", c.repeated);
+}
+
+void fields(auto& f, Result& r) {
+  f.always("suite", r.suite);
+  f.required("case", r.case_name);
+  f.required("backend", r.backend);
+  f("variant", r.variant);
+  f("operators", r.operators);
+  f("opset", r.opset);
+  f.required("status", r.status);
+  f.always("unexpected", r.unexpected);
+  f("expectation", r.expectation);
+  f("message", r.message);
+  f("stage", r.stage);
+  f("flags", r.flags);
+  f("outputs", r.outputs);
+  f("diagnoses", r.diagnoses);
+  f("crash", r.crash);
+  f("stderr_tail", r.stderr_tail);
+  f("details", r.details);
+  f("artifacts", r.artifacts);
+  f("repro", r.repro);
+  f.always("duration_ms", r.duration_ms);
+}
+
+void fields(auto& f, LoadedFile& file) {
+  f.always("path", file.path);
+  f.always("sha256", file.sha256);
+}
+
+void fields(auto& f, BackendInfo& b) {
+  f.required("name", b.name);
+  f.always("type", b.type);
+  f.always("version", b.version);
+  f.always("files", b.files);
+  f("options", b.options);
+  f("env", b.env);
+  f("details", b.details);
+  f("skipped", b.skipped);
+}
+
+void fields(auto& f, Environment& e) {
+  f("tool_version", e.tool_version);
+  f("host", e.host);
+  f("os", e.os);
+  f("cpu", e.cpu);
+  f("cpu_features", e.cpu_features);
+  f("gpu", e.gpu);
+  f("driver", e.driver);
+  f.always("variables", e.variables);
+}
+
+void fields(auto& f, Shard& s) {
+  f.required("index", s.index);
+  f.required("count", s.count);
+  f("selection_sha256", s.selection_sha256);
+}
+
+void fields(auto& f, Invocation& i) {
+  f("config", i.config);
+  f("config_sha256", i.config_sha256);
+  f("config_variables", i.config_variables);
+  f("suites", i.suites);
+  f("options", i.options);
+  f("shard", i.shard);
+  f("started", i.started);
+  f.always("duration_ms", i.duration_ms);
+}
+
+// The summary and the results are written apart.
+void fields(auto& f, Report& r) {
+  f.required("complete", r.complete);
+  f.always("environment", r.environment);
+  f.always("invocation", r.invocation);
+  f.always("backends", r.backends);
+  f("warnings", r.warnings);
+}
+
+template <typename T>
+constexpr bool kIsPlain =
+    std::is_integral_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, StringMap>;
+
+struct Writer {
+  Json json = Json::object();
+
+  void always(const char* key, auto& value) { json[key] = write(value); }
+  void required(const char* key, auto& value) { always(key, value); }
+  void operator()(const char* key, auto& value) {
+    if (!is_empty(value)) always(key, value);
+  }
+
+  static bool is_empty(const Scalar& value) { return value.index() == 0; }
+  static bool is_empty(int64_t value) { return value == 0; }
+  template <typename T>
+  static bool is_empty(const T& value) {
+    if constexpr (requires { value.has_value(); }) {
+      return !value.has_value();
+    } else {
+      return value.empty();
+    }
+  }
+
+  static Json write(std::monostate /*nothing*/) { return nullptr; }
+  static Json write(Status status) { return name_of(status); }
+  static Json write(double number) {
+    return std::isfinite(number) ? Json(number) : Json(number_text(number));
+  }
+  static Json write(Scalar& scalar) {
+    return std::visit([](auto& held) { return write(held); }, scalar);
+  }
+  template <typename T>
+  static Json write(std::optional<T>& value) {
+    return write(*value);
+  }
+  template <typename T>
+  static Json write(std::vector<T>& list) {
+    Json json = Json::array();
+    for (T& item : list) json.push_back(write(item));
+    return json;
+  }
+  template <typename T>
+  static Json write(T& value) {
+    if constexpr (kIsPlain<T>) {
+      return value;
+    } else {
+      Writer writer;
+      fields(writer, value);
+      return std::move(writer.json);
+    }
+  }
+};
+
+struct Reader {
+  const Json& json;
+
+  void operator()(const char* key, auto& value) const {
+    const auto found = json.find(key);
+    if (found != json.end()) read(*found, value);
+  }
+  void always(const char* key, auto& value) const { (*this)(key, value); }
+  void required(const char* key, auto& value) const { read(json.at(key), value); }
+
+  static void read(const Json& json, Status& status) {
+    const std::optional<Status> known = status_from_name(json.get<std::string>());
+    require<BadReport>(known.has_value(), json.dump(), " is not a status");
+    status = *known;
+  }
+  static void read(const Json& json, double& number) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    if (json == "NaN") {
+      number = std::nan("");
+    } else if (json == "Infinity" || json == "-Infinity") {
+      number = json == "Infinity" ? kInfinity : -kInfinity;
+    } else {
+      number = json.get<double>();
+    }
+  }
+  static void read(const Json& json, Scalar& scalar) {
+    if (json.is_boolean()) scalar = json.get<bool>();
+    if (json.is_number_integer()) scalar = json.get<int64_t>();
+    if (json.is_number_unsigned()) scalar = json.get<uint64_t>();
+    if (json.is_number_float()) scalar = json.get<double>();
+    if (json.is_string()) scalar = json.get<std::string>();
+  }
+  template <typename T>
+  static void read(const Json& json, std::optional<T>& value) {
+    read(json, value.emplace());
+  }
+  template <typename T>
+  static void read(const Json& json, std::vector<T>& list) {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, list.emplace_back());
+  }
+  template <typename T>
+  static void read(const Json& json, T& value) {
+    if constexpr (kIsPlain<T>) {
+      json.get_to(value);
+    } else {
+      require<BadReport>(json.is_object(), "expected an object, not ", json.type_name());
+      const Reader reader{json};
+      fields(reader, value);
+    }
+  }
+};
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string report_to_json(const Report& report) {
+  auto& unchanged = const_cast<Report&>(report);  // the field lists are shared with the reader
+  Writer head{{{"schema_version", kReportSchemaVersion}}};
+  fields(head, unchanged);
+  Json& summary = head.json["summary"] = Json::object();
+  for (const auto& [backend, counts] : summarize(report)) {
+    for (const auto& [status, count] : counts) summary[backend][name_of(status)] = count;
+  }
+
+  std::string text = dump(head.json, 2);
+  text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
+  for (Result& result : unchanged.results) {
+    text += &result == unchanged.results.data() ? "\n    " : ",\n    ";
+    text += dump(Writer::write(result), -1);
+  }
+  return text += "\n  ]\n}\n";
+}
+
+fs::path write_report(const Report& report, const fs::path& folder) {
+  fs::path path = folder / "report.json";
+  write_file_atomically(path, report_to_json(report));
+  return path;
+}
+
+Report read_report(const fs::path& path) {
+  const fs::path file = fs::is_directory(path) ? path / "report.json" : path;
+  const std::string text = read_file(file);
+  try {
+    const Json json = Json::parse(text);
+    const int64_t version = json.at("schema_version");
+    require<BadReport>(version == kReportSchemaVersion, "its schema_version is ", version,
+                       ", but this release reads ", kReportSchemaVersion);
+    Report report;
+    Reader::read(json, report);
+    Reader::read(json.at("results"), report.results);
+    return report;
+  } catch (const std::exception& error) {
+    fail<BadReport>(file.string(), " is not a report of `conformance run`: ", error.what());
+  }
+}
+
+}  // namespace conformance

@@ -1,0 +1,40 @@
+#include "runner/config/backend_types.h"
+
+namespace conformance {
+namespace {
+
+using enum OptionSpec::Kind;
+constexpr bool kRequired = true;
+
+}  // namespace
+
+const std::vector<BackendType>& backend_types() {
+  static const std::vector<BackendType> types = {
+      {"command", {{"command", Command, kRequired}, {"version", Text}, {"files", Texts}}},
+
+      {"cuda", {}},
+
+      {"cudnn", {}},
+
+      {"iree", {}},
+
+      {"onnxruntime",
+       {{"library", Program},
+        {"optimization", Text, false, {"none", "basic", "extended", "all"}},
+        {"provider", Text},
+        {"provider_options", Table},
+        {"session_options", Table},
+        {"threads", Count}}},
+
+      {"opencl", {}},
+
+      {"plugin", {{"command", Command, kRequired}, {"options", Any}}},
+
+      {"python", {}},
+
+      {"recorded", {{"dir", Path, kRequired}, {"version", Text}}},
+  };
+  return types;
+}
+
+}  // namespace conformance

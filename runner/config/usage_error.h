@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace conformance {
+
+// Nothing trustworthy can be tested: the program prints the message, which names the cause and
+// the remedy, and exits 2.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The known name with the fewest edits from `typed`; empty if none is known.
+std::string nearest_name(std::string_view typed, const std::vector<std::string>& known);
+
+// "unknown key 'sutes'; did you mean 'suites'? Known: ..."
+std::string unknown_name_message(std::string_view what, std::string_view typed,
+                                 const std::vector<std::string>& known);
+
+}  // namespace conformance
