@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/core/real.h"
+
+namespace conformance {
+
+// Each works on one lane, in the coarsest precision of its elements. The bounds hold for an engine
+// that subtracts the maximum first and for one that does not.
+
+// An element of -infinity gets exactly 0. A lane of only -infinity, or with a NaN, gives NaN.
+std::vector<Real> softmax(const std::vector<Real>& lane);
+std::vector<Real> log_softmax(const std::vector<Real>& lane);
+
+// log(sum(exp(lane))), which is -infinity for an empty lane.
+Real log_sum_exp(const std::vector<Real>& lane);
+
+}  // namespace conformance
