@@ -1,0 +1,93 @@
+#include "runner/expectations/expectations.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "runner/expectations/update.h"
+
+namespace conformance {
+namespace {
+
+// Lets shards that run side by side update one file. Where the file system has no locks, the
+// update goes ahead without.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) : fd_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (fd_ >= 0) flock(fd_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+ private:
+  int fd_;
+};
+
+EntryTable read_table(const fs::path& path, bool may_be_missing) {
+  const bool is_missing = may_be_missing && !fs::exists(path);
+  return EntryTable(is_missing ? ExpectationsDocument{} : read_expectations_document(path));
+}
+
+class ExpectationsFile : public Expectations {
+ public:
+  ExpectationsFile(const fs::path& path, bool may_be_missing)
+      : path_(path), table_(read_table(path, may_be_missing)) {}
+
+  std::optional<std::string> skip_reason(const CaseId& id) const override {
+    const Entry entry = table_.entry_for({.suite = id.suite, .case_name = id.name});
+    if (entry.skip.empty()) return std::nullopt;
+    return describe(entry);
+  }
+
+  void judge(Result& result) const override {
+    const Entry entry = table_.entry_for(result);
+    result.unexpected = !accepts(entry, result);
+    const bool is_listed = !table_.keys_for(result).empty();
+    result.expectation = is_listed || result.unexpected ? describe(entry) : "";
+  }
+
+  Strings dead_entries(const std::vector<CaseId>& cases) const override {
+    std::set<std::string> suites = {""};
+    std::set<EntryKey> alive;
+    for (const CaseId& id : cases) {
+      suites.insert(id.suite);
+      for (const EntryKey& key : table_.keys_for_case(id.suite, id.name)) alive.insert(key);
+    }
+    Strings dead;
+    for (const auto& [key, written] : table_.document().entries) {
+      if (!written.is_removed && suites.contains(key.suite) && !alive.contains(key)) {
+        dead.push_back(describe(key));
+      }
+    }
+    return dead;
+  }
+
+  int64_t update(const std::vector<const Result*>& results) override {
+    const fs::path target = fs::weakly_canonical(fs::absolute(path_));  // a link stays a link
+    const FolderLock lock(target.parent_path());
+    // The file may have been edited while the cases ran.
+    table_ = read_table(path_, true);
+    const int64_t changes = record_results(table_, results);
+    if (changes > 0 || !fs::exists(target)) {
+      write_file_atomically(target, document_text(table_.document()));
+    }
+    return changes;
+  }
+
+ private:
+  fs::path path_;
+  EntryTable table_;
+};
+
+}  // namespace
+
+std::unique_ptr<Expectations> load_expectations(const fs::path& path, bool may_be_missing) {
+  return std::make_unique<ExpectationsFile>(path, may_be_missing);
+}
+
+}  // namespace conformance
