@@ -1,0 +1,1 @@
+conformance_library(device FOLDERS . PUBLIC conformance::protocol)
