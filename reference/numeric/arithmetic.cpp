@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace conformance {
 namespace {
@@ -46,6 +47,15 @@ Real with_rounding(double value, double inherited, Precision precision, double r
   return {value, inherited + roundings * rounding_error(largest, precision), precision};
 }
 
+// Rounding moves a sum no further than to `large`, if the precision holds that. This keeps a score
+// that is added to a mask of the lowest float from seeming to overflow.
+double absorption_error(Real large, Real small) {
+  if (!is_representable(large.value, large.precision)) return kUnbounded;
+  const double inherited = large.error + small.error;
+  // The reference's own addition may lose `small` too.
+  return 2 * (inherited + std::abs(small.value)) + rounding_error(0, large.precision);
+}
+
 bool is_exact_zero(Real a) { return a.value == 0 && a.error == 0; }
 
 bool is_power_of_two(double value) {
@@ -64,7 +74,10 @@ Real operator+(Real a, Real b) {
       is_representable(value, precision)) {
     return {value, 0, precision};
   }
-  return with_rounding(value, inherited, precision);
+  Real sum = with_rounding(value, inherited, precision);
+  if (std::abs(a.value) < std::abs(b.value)) std::swap(a, b);
+  if (std::abs(b.value) < sum.error) sum.error = std::min(sum.error, absorption_error(a, b));
+  return sum;
 }
 
 Real operator-(Real a, Real b) { return a + -b; }
@@ -93,7 +106,6 @@ Real operator/(Real a, Real b) {
     return {value, special_error(a, b, is_certain), precision};
   }
   if (is_exact_zero(a)) return {value, 0, precision};
-  if (std::isinf(value)) return {value, 0, precision};
   const double inherited = (a.error + std::abs(value) * b.error) / (std::abs(b.value) - b.error);
   if (inherited == 0 && is_representable(value, precision) && is_power_of_two(b.value)) {
     return {value, 0, precision};
@@ -134,6 +146,7 @@ bool order_is_certain(Real a, Real b) {
 
 void Sum::add(Real term) {
   precision_ = std::max(precision_, term.precision);
+  if (term.precision == Precision::Exact) term = adopt(term, precision_);
   value_ = count_ == 0 ? term.value : value_ + term.value;
   ++count_;
   error_ += term.error;
@@ -144,6 +157,7 @@ void Sum::add(Real term) {
 
 Real Sum::total() const {
   if (count_ <= 1 || !std::isfinite(error_)) return {value_, error_, precision_};
+  if (std::isnan(value_) && std::isfinite(magnitude_)) return {value_, 0, precision_};
   const double reach = magnitude_ + error_;
   if (reach > largest_finite(precision_)) {
     // Some order of addition overflows. Only if all terms pull one way does every order agree.

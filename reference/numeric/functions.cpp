@@ -8,19 +8,24 @@
 namespace conformance {
 namespace {
 
-// The ULP counts are OpenCL's limits for single precision. Absolute terms allow for the usual
-// formulas, such as exp(x) - 1, which lose relative accuracy near zero.
+// The ULP counts are OpenCL's limits for single precision, which CUDA's and the usual CPU
+// libraries stay within.
 constexpr Budget kSqrt{3};
 constexpr Budget kExp{3};
-constexpr Budget kExpm1{3, 3};
 constexpr Budget kLog{3};
-constexpr Budget kLog1p{3, 1};
-constexpr Budget kSinCos{4, 1};
 constexpr Budget kTanh{5};
 constexpr Budget kErf{16};
-constexpr Budget kSigmoid{6, 2};
-constexpr Budget kSoftplus{6, 2};
 constexpr Budget kPow{16};
+// The spec writes exp(x) - 1, which keeps exp's 3 ULPs of 1 however small the result.
+constexpr Budget kExpm1{3, 3};
+// The spec writes log(1 + x), which rounds at 1.
+constexpr Budget kLog1p{3, 1};
+// Reducing the argument with a short pi leaves an absolute error near the zeros.
+constexpr Budget kSinCos{4, 1};
+// exp (3), an addition (0.5) and a division (2.5); or else 0.5 + 0.5 tanh(x / 2), which cancels.
+constexpr Budget kSigmoid{6, 2};
+// exp and log (3 each), with a rounding at 1 between them.
+constexpr Budget kSoftplus{6, 2};
 
 // Engines evaluate functions of 16-bit types in float32 and round the result.
 double budget_error(double magnitude, Budget budget, Precision precision) {
@@ -43,6 +48,12 @@ double distance(double a, double b) {
 
 bool may_have_overflowed(Real x) {
   return std::isfinite(x.value) && std::abs(x.value) + x.error > largest_finite(x.precision);
+}
+
+// For a formula that passes through a number near 1: an engine may round that to a 16-bit type.
+Real with_rounding_at_one(Real y) {
+  if (y.precision > Precision::Float32) y.error += 2 * unit_roundoff(y.precision);
+  return y;
 }
 
 }  // namespace
@@ -79,9 +90,9 @@ Real exp(Real x) {
   return monotonic(x, std::exp, kExp);
 }
 
-Real expm1(Real x) { return monotonic(x, std::expm1, kExpm1); }
+Real expm1(Real x) { return with_rounding_at_one(monotonic(x, std::expm1, kExpm1)); }
 Real log(Real x) { return monotonic(x, std::log, kLog); }
-Real log1p(Real x) { return monotonic(x, std::log1p, kLog1p); }
+Real log1p(Real x) { return with_rounding_at_one(monotonic(x, std::log1p, kLog1p)); }
 Real sin(Real x) { return lipschitz(x, std::sin, 1, kSinCos); }
 Real cos(Real x) { return lipschitz(x, std::cos, 1, kSinCos); }
 Real tanh(Real x) { return monotonic(x, std::tanh, kTanh); }
@@ -93,7 +104,7 @@ Real sigmoid(Real x) {
 
 Real softplus(Real x) {
   const auto f = [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); };
-  return monotonic(x, f, kSoftplus);
+  return with_rounding_at_one(monotonic(x, f, kSoftplus));
 }
 
 Real pow(Real base, Real exponent) {

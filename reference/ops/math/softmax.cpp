@@ -102,7 +102,7 @@ std::vector<Real> log_softmax(const std::vector<Real>& lane) {
   const Real log_sum = log_of_shifted_sum(lane, peak);
   std::vector<Real> result;
   result.reserve(lane.size());
-  for (const Real x : lane) result.push_back(shifted(x, peak) - log_sum);
+  for (const Real x : lane) result.push_back(x - Real(peak.value, 0, peak.precision) - log_sum);
   return result;
 }
 
