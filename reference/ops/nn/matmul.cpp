@@ -1,0 +1,140 @@
+#include "reference/ops/nn/matmul.h"
+
+#include <cmath>
+
+#include "reference/geometry/broadcast.h"
+#include "reference/numeric/arithmetic.h"
+#include "reference/ops/nn/checks.h"
+
+namespace conformance {
+namespace {
+
+constexpr Ambiguity kZeroBeta{
+    "gemm_zero_beta", "beta=0 turns an infinite or NaN C into NaN instead of ignoring it", true};
+
+Shape batch_shape(const Tensor& x) {
+  return x.rank() <= 2 ? Shape{} : Shape(x.shape().begin(), x.shape().end() - 2);
+}
+
+// factor * value, wrapped. The spec does not say how to round, so a fraction is undefined.
+struct ScaledInteger {
+  ScaledInteger(double factor, const Tensor& tensor, int64_t offset) {
+    const auto value = static_cast<uint64_t>(tensor.integer(offset));
+    if (factor == std::trunc(factor) && std::abs(factor) < 0x1p63) {
+      bits = value * static_cast<uint64_t>(static_cast<int64_t>(factor));
+      return;
+    }
+    // A float32 times an integer of 29 bits is exact in double.
+    const double number = tensor.number(offset);
+    const double scaled = factor * number;
+    if (std::abs(scaled) < 0x1p63) bits = static_cast<int64_t>(scaled);
+    is_defined =
+        std::abs(number) < 0x1p29 && std::abs(scaled) < 0x1p63 && scaled == std::trunc(scaled);
+  }
+
+  uint64_t bits = 0;
+  bool is_defined = true;
+};
+
+Tensor integer_gemm(const Call& call, const Product& product, const Tensor& c) {
+  const Tensor sums = multiply_integers(call, product);
+  const Broadcast c_offset(c.shape(), sums.shape());
+  const double alpha = call.number("alpha");
+  const double beta = call.number("beta");
+  TensorBuilder y(sums.dtype(), sums.shape());
+  for (int64_t i = 0; i < y.size(); ++i) {
+    const ScaledInteger first(alpha, sums, i);
+    const ScaledInteger second(call.has_input(2) ? beta : 0, c, c_offset(i));
+    y.set_bits(i, first.bits + second.bits, first.is_defined && second.is_defined ? 0 : kUndefined);
+  }
+  return std::move(y).finish();
+}
+
+Product gemm_product(const Call& call) {
+  const Tensor& a = call.tensor(0);
+  const Tensor& b = call.tensor(1);
+  require_rank("A", a, 2);
+  require_rank("B", b, 2);
+  const bool trans_a = call.flag("transA");
+  const bool trans_b = call.flag("transB");
+  const int64_t rows = a.dim(trans_a ? 1 : 0);
+  const int64_t depth = a.dim(trans_a ? 0 : 1);
+  const int64_t columns = b.dim(trans_b ? 0 : 1);
+  require(b.dim(trans_b ? 1 : 0) == depth, "the inner dimensions of A ", a.shape(), " and B ",
+          b.shape(), " differ");
+  const auto start = [](int64_t) { return 0; };
+  return {.left = matrix_factor(a, trans_a ? 1 : depth, trans_a ? rows : 1, start),
+          .right = matrix_factor(b, trans_b ? depth : 1, trans_b ? 1 : columns, start),
+          .shape = {rows, columns},
+          .rows = rows,
+          .columns = columns,
+          .depth = depth,
+          .precision = call.precision()};
+}
+
+}  // namespace
+
+Product matmul_product(const Tensor& a, const Tensor& b) {
+  require(a.rank() > 0 && b.rank() > 0, "a scalar is not a matrix");
+  const int64_t rows = a.rank() == 1 ? 1 : a.dim(-2);
+  const int64_t depth = a.dim(-1);
+  const int64_t columns = b.rank() == 1 ? 1 : b.dim(-1);
+  require(b.dim(b.rank() == 1 ? 0 : -2) == depth, "the inner dimensions of A ", a.shape(),
+          " and B ", b.shape(), " differ");
+  Shape shape = broadcast_shapes(batch_shape(a), batch_shape(b));
+  element_count(shape);  // throws if the batches cannot be counted
+  const auto start_in = [&](const Tensor& x, int64_t matrix_size) {
+    return [matrix = Broadcast(batch_shape(x), shape), matrix_size](int64_t batch) {
+      return matrix(batch) * matrix_size;
+    };
+  };
+  Product product{.left = matrix_factor(a, depth, 1, start_in(a, rows * depth)),
+                  .right = matrix_factor(b, 1, columns, start_in(b, depth * columns)),
+                  .shape = shape,
+                  .rows = rows,
+                  .columns = columns,
+                  .depth = depth,
+                  .precision = info(a.dtype()).precision};
+  product.shape.push_back(rows);
+  product.shape.push_back(columns);
+  return product;
+}
+
+Tensor without_vector_axes(const Tensor& result, const Tensor& a, const Tensor& b) {
+  Shape shape = batch_shape(result);
+  if (a.rank() > 1) shape.push_back(result.dim(-2));
+  if (b.rank() > 1) shape.push_back(result.dim(-1));
+  return result.reshaped(shape);
+}
+
+Outputs matmul(const Call& call) {
+  const Tensor& a = call.tensor(0);
+  const Tensor& b = call.tensor(1);
+  const Product product = matmul_product(a, b);
+  const Tensor y =
+      is_float(a.dtype()) ? multiply(call, product, a.dtype()) : multiply_integers(call, product);
+  return {without_vector_axes(y, a, b)};
+}
+
+Outputs gemm(const Call& call) {
+  const DType dtype = call.tensor(0).dtype();
+  Product product = gemm_product(call);
+  element_count(product.shape);  // throws if the result cannot be counted
+  const Tensor c = call.has_input(2) ? call.tensor(2) : Tensor::of_integers(dtype, {}, {0});
+  if (!call.flag_or("broadcast", true)) require_shape("without broadcast=1, C", c, product.shape);
+  if (!is_float(dtype)) return {integer_gemm(call, product, c)};
+
+  const Broadcast c_offset(c.shape(), product.shape);
+  const Real beta = call.number("beta");
+  product.scale = rounded(call.number("alpha"), product.precision);
+  if (call.has_input(2) &&
+      (beta.value != 0 || (!all_finite(c) && call.takes_other_reading(kZeroBeta)))) {
+    product.addend = [&](int64_t, int64_t row, int64_t column) {
+      const Real term = c.real(c_offset(row * product.columns + column));
+      return beta.value == 1 ? term : beta * term;
+    };
+  }
+  return {multiply(call, product, dtype)};
+}
+
+}  // namespace conformance

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "reference/ops/nn/product.h"
+
+namespace conformance {
+
+// numpy.matmul of two tensors. The shape keeps a row or column of 1 for a vector.
+Product matmul_product(const Tensor& a, const Tensor& b);
+
+// Drops that row or column from the result.
+Tensor without_vector_axes(const Tensor& result, const Tensor& a, const Tensor& b);
+
+Outputs gemm(const Call& call);
+Outputs matmul(const Call& call);
+
+}  // namespace conformance
