@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reference/exec/call.h"
+
+namespace conformance {
+
+Outputs gru(const Call& call);
+Outputs lstm(const Call& call);
+Outputs rnn(const Call& call);
+
+}  // namespace conformance
