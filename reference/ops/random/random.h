@@ -1,0 +1,14 @@
+#pragma once
+
+#include "reference/exec/call.h"
+
+namespace conformance {
+
+Outputs bernoulli(const Call& call);
+Outputs dropout(const Call& call);
+Outputs multinomial(const Call& call);
+// These serve the Like forms too.
+Outputs random_normal(const Call& call);
+Outputs random_uniform(const Call& call);
+
+}  // namespace conformance
