@@ -57,6 +57,27 @@ void bind_attributes(List<onnx::NodeProto>& nodes, const List<Proto>& given,
   }
 }
 
+// Unlike a subgraph, a function does not see the values around its caller.
+void require_defined_inputs(const List<onnx::NodeProto>& nodes, std::set<std::string_view> defined,
+                            const std::string& function) {
+  for (const onnx::NodeProto& node : nodes) {
+    for (const std::string& name : node.input()) {
+      require(name.empty() || defined.contains(name), "'", name, "' is not defined in function '",
+              function, "'");
+    }
+    for (const Proto& attribute : node.attribute()) {
+      if (!attribute.has_g()) continue;
+      const onnx::GraphProto& graph = attribute.g();
+      std::set<std::string_view> visible = defined;
+      for (const auto& input : graph.input()) visible.insert(input.name());
+      for (const auto& dense : graph.initializer()) visible.insert(dense.name());
+      for (const auto& sparse : graph.sparse_initializer()) visible.insert(sparse.values().name());
+      require_defined_inputs(graph.node(), std::move(visible), function);
+    }
+    defined.insert(node.output().begin(), node.output().end());
+  }
+}
+
 template <typename Convert>
 auto naming(std::string_view what, const std::string& name, const Convert& convert) {
   try {
@@ -149,6 +170,8 @@ class Converter {
     }
 
     if (const onnx::FunctionProto* function = local_function(proto)) {
+      require_defined_inputs(function->node(), {function->input().begin(), function->input().end()},
+                             function->name());
       node.function = call(*function, proto, opsets, depth + 1);
     } else if (node.opset <= latest_opset(node.domain)) {
       node.schema = find_schema(node.domain, node.op, node.opset);

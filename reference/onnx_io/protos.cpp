@@ -131,6 +131,7 @@ Tensor dense_tensor_from_proto(const onnx::SparseTensorProto& proto) {
   const bool is_flat = indices.shape() == Shape{values.size()};
   require(is_flat || indices.shape() == Shape{values.size(), rank},
           "the indices of a sparse tensor must have shape [NNZ] or [NNZ, rank]");
+  int64_t previous = -1;
   for (int64_t i = 0; i < values.size(); ++i) {
     int64_t offset = is_flat ? indices.integer(i) : 0;
     for (int64_t axis = 0; !is_flat && axis < rank; ++axis) {
@@ -138,7 +139,10 @@ Tensor dense_tensor_from_proto(const onnx::SparseTensorProto& proto) {
       require(0 <= position && position < shape[axis], "a sparse index is out of range");
       offset = offset * shape[axis] + position;
     }
+    require(0 <= offset && offset < dense.size(), "a sparse index is out of range");
+    require(offset > previous, "sparse indices must be in ascending order, without duplicates");
     dense.copy(offset, values, i);
+    previous = offset;
   }
   return std::move(dense).finish();
 }
