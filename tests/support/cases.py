@@ -88,7 +88,10 @@ def to_proto(value, declared):
     if kind == "optional_type":
         return numpy_helper.from_optional(value, name="optional")
     if kind == "map_type":
-        return numpy_helper.from_dict(value)
+        # numpy_helper.from_dict fails on string keys.
+        keys = [key.encode() if isinstance(key, str) else key for key in value]
+        items = numpy_helper.from_list([np.asarray(item) for item in value.values()])
+        return helper.make_map("map", declared.map_type.key_type, keys, items)
     return numpy_helper.from_array(np.asarray(value))
 
 
