@@ -41,6 +41,7 @@ void pack(const Lanes& lanes, Elements elements, int64_t lane, int64_t begin, in
 }
 
 // Vectors run across the columns, never along a sum, so every clone gives the same bits.
+// Unrolling the columns too would halve the speed: GCC then shuffles them.
 #ifdef __x86_64__
 [[gnu::target_clones("avx2", "default")]]
 #endif
@@ -49,19 +50,16 @@ void accumulate_tile(const double* left, const double* right, int64_t depth, dou
   double tile[kTileRows][kTileColumns];
 #pragma GCC unroll 8
   for (int row = 0; row < kTileRows; ++row) {
-#pragma GCC unroll 8
     for (int i = 0; i < kTileColumns; ++i) tile[row][i] = sums[row * width + i];
   }
   for (int64_t k = 0; k < depth; ++k, left += kTileRows, right += kTileColumns) {
 #pragma GCC unroll 8
     for (int row = 0; row < kTileRows; ++row) {
-#pragma GCC unroll 8
       for (int i = 0; i < kTileColumns; ++i) tile[row][i] += left[row] * right[i];
     }
   }
 #pragma GCC unroll 8
   for (int row = 0; row < kTileRows; ++row) {
-#pragma GCC unroll 8
     for (int i = 0; i < kTileColumns; ++i) sums[row * width + i] = tile[row][i];
   }
 }
