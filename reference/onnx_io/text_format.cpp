@@ -34,7 +34,7 @@ Proto parse(onnx::OnnxParser& parser) {
 std::vector<Initializer> parse_data_set(onnx::OnnxParser& parser) {
   require(parser.ParseOptionalIdentifier() == kKeyword, "expected '", kKeyword, "' at ",
           parser.GetCurrentPos());
-  check(parser.Match('{'));
+  require(parser.Matches('{'), "expected '{' at ", parser.GetCurrentPos());
   std::vector<Initializer> tensors;
   while (!parser.Matches('}')) {
     require(!parser.EndOfInput(), "the last ", kKeyword, " lacks its '}'");
