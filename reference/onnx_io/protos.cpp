@@ -7,37 +7,10 @@
 #include <utility>
 
 #include "reference/core/errors.h"
+#include "reference/onnx_io/raw_data.h"
 
 namespace conformance {
 namespace {
-
-bool is_packed(DType dtype) { return dtype != DType::String && info(dtype).bits < 8; }
-
-// Types narrower than a byte are packed from the low bits up.
-Tensor unpack(DType dtype, const Shape& shape, std::string_view packed) {
-  const int bits = info(dtype).bits;
-  const int per_byte = 8 / bits;
-  const int64_t count = element_count(shape);
-  const int64_t needed = count / per_byte + (count % per_byte != 0 ? 1 : 0);
-  require(std::ssize(packed) == needed, name_of(dtype), shape, " needs ", counted(needed, "byte"),
-          ", not ", packed.size());
-  TensorBuilder tensor(dtype, shape);
-  for (int64_t i = 0; i < count; ++i) {
-    tensor.set_bits(i, static_cast<uint8_t>(packed[i / per_byte]) >> (i % per_byte * bits));
-  }
-  return std::move(tensor).finish();
-}
-
-std::string pack(const Tensor& tensor) {
-  const int bits = info(tensor.dtype()).bits;
-  const int per_byte = 8 / bits;
-  std::string packed((tensor.size() + per_byte - 1) / per_byte, '\0');
-  for (int64_t i = 0; i < tensor.size(); ++i) {
-    const uint64_t element = tensor.bits(i) & ((1U << bits) - 1);
-    packed[i / per_byte] |= static_cast<char>(element << (i % per_byte * bits));
-  }
-  return packed;
-}
 
 // The low `width` bytes of each entry of a typed field, as raw_data would hold them.
 template <typename Field>
@@ -115,9 +88,7 @@ Tensor tensor_from_proto(const onnx::TensorProto& proto) {
     return Tensor::of_strings(shape, {proto.string_data().begin(), proto.string_data().end()});
   }
   const std::string typed = proto.raw_data().empty() ? typed_field_bytes(proto, dtype) : "";
-  const std::string_view bytes = proto.raw_data().empty() ? typed : proto.raw_data();
-  if (is_packed(dtype)) return unpack(dtype, shape, bytes);
-  return Tensor::of_bytes(dtype, shape, std::as_bytes(std::span(bytes)));
+  return from_raw_data(dtype, shape, proto.raw_data().empty() ? typed : proto.raw_data());
 }
 
 Tensor dense_tensor_from_proto(const onnx::SparseTensorProto& proto) {
@@ -152,10 +123,8 @@ void tensor_to_proto(const Tensor& tensor, onnx::TensorProto& proto) {
   for (const int64_t length : tensor.shape()) proto.add_dims(length);
   if (tensor.dtype() == DType::String) {
     for (int64_t i = 0; i < tensor.size(); ++i) proto.add_string_data(tensor.string(i));
-  } else if (is_packed(tensor.dtype())) {
-    proto.set_raw_data(pack(tensor));
   } else {
-    proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
+    proto.set_raw_data(to_raw_data(tensor));
   }
 }
 

@@ -1,0 +1,80 @@
+#include "backends/onnxruntime/library.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "backends/protocol/host.h"
+#include "reference/core/errors.h"
+
+namespace conformance::onnxruntime {
+namespace {
+
+// That of release 1.19. Later releases keep serving it.
+constexpr uint32_t kApiVersion = 19;
+
+// Refusals that come with another code than ORT_NOT_IMPLEMENTED.
+constexpr std::string_view kDeclines[] = {
+    "Could not find an implementation for",
+    "is not a registered function/op",
+    "No Op registered for",
+    "only *guarantees* support for models stamped",
+    "Unsupported model IR version",
+    "is not currently registered or supported",
+    "Invalid tensor data type",
+    "fallback to CPU EP has been explicitly disabled",
+};
+
+std::string locate(const std::string& name) {
+  if (name.empty()) return installation_prefix() / "lib" / "conformance" / "libonnxruntime.so";
+  if (!fs::is_directory(name)) return name;
+  std::vector<fs::path> found;
+  for (const char* inside : {"", "lib", "capi", "onnxruntime/capi"}) {
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(fs::path(name) / inside, absent)) {
+      if (!entry.path().filename().string().starts_with("libonnxruntime.so")) continue;
+      const fs::path file = fs::canonical(entry.path());
+      if (std::ranges::count(found, file) == 0) found.push_back(file);
+    }
+  }
+  require<FileError>(found.size() == 1, name, " holds ", found.size(),
+                     " files named libonnxruntime.so*; set \"library\" to the one to test");
+  return found[0];
+}
+
+}  // namespace
+
+Library::Library(const std::string& name) {
+  constexpr std::string_view kRemedy =
+      "; set \"library\" to the libonnxruntime.so of release 1.19 or later, or leave it out to "
+      "test the bundled one";
+  const std::string file = locate(name);
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) fail<FileError>("cannot load ONNX Runtime: ", dlerror(), kRemedy);
+  void* entry_point = dlsym(handle, "OrtGetApiBase");
+  require<FileError>(entry_point != nullptr, file, " is not ONNX Runtime", kRemedy);
+
+  Dl_info loaded{};
+  dladdr(entry_point, &loaded);
+  path_ = loaded.dli_fname;
+  const OrtApiBase* base = reinterpret_cast<const OrtApiBase* (*)()>(entry_point)();
+  version_ = base->GetVersionString();
+  api_ = base->GetApi(kApiVersion);
+  require<FileError>(api_ != nullptr, "ONNX Runtime ", version_, " is too old", kRemedy);
+  check(api_->GetAllocatorWithDefaultOptions(&allocator_));
+}
+
+void Library::check(OrtStatus* status) const {
+  if (status == nullptr) return;
+  const Owned<OrtStatus> owned(status, api_->ReleaseStatus);
+  std::string message = api_->GetErrorMessage(status);
+  message.erase(message.find_last_not_of(" \n") + 1);
+  const bool is_declined = api_->GetErrorCode(status) == ORT_NOT_IMPLEMENTED ||
+                           std::ranges::any_of(kDeclines, [&](std::string_view words) {
+                             return message.find(words) != std::string::npos;
+                           });
+  if (is_declined) throw Unsupported(message);
+  throw std::runtime_error(message);
+}
+
+}  // namespace conformance::onnxruntime

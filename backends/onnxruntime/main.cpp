@@ -1,0 +1,110 @@
+// ONNX Runtime, through its C API.
+
+#include <cstdlib>
+#include <utility>
+
+#include "backends/onnxruntime/session_options.h"
+#include "backends/onnxruntime/values.h"
+#include "backends/protocol/host.h"
+#include "reference/core/errors.h"
+
+namespace conformance::onnxruntime {
+namespace {
+
+using namespace protocol;
+
+Owned<OrtEnv> make_environment(const Library& ort) {
+  OrtEnv* environment = nullptr;
+  // Errors come back as statuses; logging them too would only add timestamps.
+  ort.check(ort->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "conformance", &environment));
+  return {environment, ort->ReleaseEnv};
+}
+
+class OnnxRuntimeBackend : public Backend {
+ public:
+  explicit OnnxRuntimeBackend(const Options& options)
+      : ort_(options.text("library")),
+        environment_(make_environment(ort_)),
+        session_options_(make_session_options(ort_, options)) {}
+
+  Identity identity() const override {
+    Identity identity{ort_.version(), loaded_libraries("libonnxruntime_providers")};
+    identity.files.insert(identity.files.begin(), ort_.path());
+    return identity;
+  }
+
+  Reply run(const Request& request) override {
+    enter_stage("compile");
+    Outcome outcome;
+    const Owned<OrtSession> session = open_at_any_ir_version(request.model, outcome.details);
+    if (request.compile_only) return reply_with({.kind = OutcomeKind::Compiled});
+    enter_stage("run");
+    for (const DataSet& data_set : request.data_sets) {
+      outcome.outputs.push_back(run_session(session.get(), request, data_set.inputs));
+    }
+    return reply_with(std::move(outcome));
+  }
+
+ private:
+  Owned<OrtSession> open(const std::string& model) const {
+    OrtSession* session = nullptr;
+    ort_.check(ort_->CreateSessionFromArray(environment_.get(), model.data(), model.size(),
+                                            session_options_.get(), &session));
+    return {session, ort_->ReleaseSession};
+  }
+
+  // Exporters stamp models with their own IR version, which older releases refuse unseen. What a
+  // newer version really adds, element types, they still refuse by name.
+  Owned<OrtSession> open_at_any_ir_version(const std::string& model, Details& details) const {
+    constexpr std::string_view kLimit = "max supported IR version: ";
+    try {
+      return open(model);
+    } catch (const Unsupported& refusal) {
+      const std::string_view message = refusal.what();
+      const size_t found = message.find(kLimit);
+      if (found == std::string_view::npos) throw;
+      const long limit = std::strtol(refusal.what() + found + kLimit.size(), nullptr, 10);
+      details["ir_version"] = concat("lowered to ", limit);
+      // In a protobuf the last value of a field wins, and 0x08 starts field 1, ir_version.
+      return open(concat(model, '\x08', static_cast<char>(limit)));
+    }
+  }
+
+  Values run_session(OrtSession* session, const Request& request, const Values& inputs) const {
+    std::vector<Owned<OrtValue>> owned;
+    std::vector<const char*> input_names;
+    std::vector<const OrtValue*> fed;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (!owned.emplace_back(to_ort(ort_, inputs[i]))) continue;
+      input_names.push_back(request.inputs[i].name.c_str());
+      fed.push_back(owned.back().get());
+    }
+    std::vector<const char*> output_names;
+    output_names.reserve(request.outputs.size());
+    for (const ValueInfo& output : request.outputs) output_names.push_back(output.name.c_str());
+
+    std::vector<OrtValue*> produced(output_names.size());
+    ort_.check(ort_->Run(session, nullptr, input_names.data(), fed.data(), fed.size(),
+                         output_names.data(), output_names.size(), produced.data()));
+    for (OrtValue* value : produced) owned.emplace_back(value, ort_->ReleaseValue);
+    Values outputs;
+    for (size_t i = 0; i < produced.size(); ++i) {
+      outputs.push_back(from_ort(ort_, produced[i], request.outputs[i].type));
+    }
+    return outputs;
+  }
+
+  Library ort_;
+  Owned<OrtEnv> environment_;
+  Owned<OrtSessionOptions> session_options_;
+};
+
+}  // namespace
+}  // namespace conformance::onnxruntime
+
+int main() {
+  using namespace conformance;
+  return protocol::serve([](const protocol::Hello& hello) {
+    return std::make_unique<onnxruntime::OnnxRuntimeBackend>(protocol::Options(hello));
+  });
+}

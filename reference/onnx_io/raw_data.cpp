@@ -1,0 +1,42 @@
+#include "reference/onnx_io/raw_data.h"
+
+#include <utility>
+
+#include "reference/core/errors.h"
+
+namespace conformance {
+
+int64_t raw_data_size(DType dtype, const Shape& shape) {
+  int64_t bits = 0;
+  require(!__builtin_mul_overflow(element_count(shape), info(dtype).bits, &bits), name_of(dtype),
+          shape, " is too large for any file");
+  return bits / 8 + (bits % 8 != 0 ? 1 : 0);
+}
+
+Tensor from_raw_data(DType dtype, const Shape& shape, std::string_view bytes) {
+  const int64_t needed = raw_data_size(dtype, shape);
+  require(std::ssize(bytes) == needed, name_of(dtype), shape, " needs ", counted(needed, "byte"),
+          " of data, but has ", bytes.size());
+  const int bits = info(dtype).bits;
+  if (bits % 8 == 0) return Tensor::of_bytes(dtype, shape, std::as_bytes(std::span(bytes)));
+  TensorBuilder tensor(dtype, shape);
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    tensor.set_bits(i, static_cast<uint8_t>(bytes[i * bits / 8]) >> (i * bits % 8));
+  }
+  return std::move(tensor).finish();
+}
+
+std::string to_raw_data(const Tensor& tensor) {
+  const int bits = info(tensor.dtype()).bits;
+  if (bits % 8 == 0) {
+    return {reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size()};
+  }
+  std::string packed(raw_data_size(tensor.dtype(), tensor.shape()), '\0');
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const uint64_t element = tensor.bits(i) & ((1U << bits) - 1);
+    packed[i * bits / 8] |= static_cast<char>(element << (i * bits % 8));
+  }
+  return packed;
+}
+
+}  // namespace conformance

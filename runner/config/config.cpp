@@ -1,0 +1,204 @@
+#include "runner/config/config.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "reference/core/errors.h"
+#include "runner/config/backend_types.h"
+#include "runner/config/json_view.h"
+#include "runner/config/usage_error.h"
+#include "runner/config/variables.h"
+#include "suites/catalog.h"
+
+namespace conformance {
+namespace {
+
+using Kind = OptionSpec::Kind;
+
+// An empty path stays empty, so that "${NAME:-}" can leave an option unset.
+std::string absolute_from(const fs::path& folder, const std::string& path) {
+  if (path.empty()) return {};
+  const fs::path joined = folder / path;
+  // Dropping "dir/.." without looking would be wrong where dir is a link.
+  const bool goes_up = std::ranges::count(joined, fs::path("..")) > 0;
+  std::error_code unreadable;
+  const fs::path tidy = goes_up ? fs::weakly_canonical(joined, unreadable) : joined.lexically_normal();
+  if (unreadable) return joined;
+  return tidy.has_filename() ? tidy : tidy.parent_path();
+}
+
+std::string program_from(const fs::path& folder, const std::string& name) {
+  std::error_code unreadable;
+  const bool is_path = name.find('/') != std::string::npos || fs::is_regular_file(folder / name, unreadable);
+  return is_path ? absolute_from(folder, name) : name;
+}
+
+StringMap read_table(const JsonView& json) {
+  StringMap table;
+  for (const auto& [key, value] : json.members()) {
+    table[key] = value.json().is_number() ? value.json().dump() : value.text();
+  }
+  return table;
+}
+
+Json read_option(const JsonView& json, const OptionSpec& spec, const fs::path& folder) {
+  switch (spec.kind) {
+    case Kind::Text:
+      return spec.choices.empty() ? json.text() : json.choice("value", spec.choices);
+    case Kind::Path:
+      return absolute_from(folder, json.text());
+    case Kind::Program:
+      return program_from(folder, json.text());
+    case Kind::Command: {
+      Strings words = json.texts();
+      if (words.empty() || words[0].empty()) json.reject("it must start with the program to run");
+      words[0] = program_from(folder, words[0]);
+      return words;
+    }
+    case Kind::Texts:
+      return json.texts();
+    case Kind::Table:
+      return read_table(json);
+    case Kind::PathTable: {
+      StringMap table = read_table(json);
+      for (auto& [key, path] : table) path = absolute_from(folder, path);
+      return table;
+    }
+    case Kind::Flag:
+      return json.flag();
+    case Kind::Count:
+      return json.integer(1);
+    case Kind::Any:
+      break;
+  }
+  return json.json();
+}
+
+ExpectationsSource read_expectations_source(const JsonView& json, const fs::path& folder) {
+  const std::string path = absolute_from(folder, json.text());
+  if (path.empty()) return {};
+  return [path](bool may_be_missing) { return load_expectations(path, may_be_missing); };
+}
+
+std::vector<Skip> read_skips(const JsonView& json) {
+  std::vector<Skip> skips;
+  for (const auto& [glob, reason] : json.members()) {
+    if (reason.text().empty()) reason.reject("give the reason for skipping it");
+    skips.push_back({glob, reason.text()});
+  }
+  return skips;
+}
+
+const BackendType& read_backend_type(const JsonView& json) {
+  Strings names;
+  for (const BackendType& type : backend_types()) names.push_back(type.name);
+  return *std::ranges::find(backend_types(), json.choice("backend type", names), &BackendType::name);
+}
+
+BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
+  Strings keys = {"name", "type", "env", "expectations", "optional", "tolerance", "skip"};
+  if (!json.find("type")) {
+    // A misspelt "type" is better reported as such than as a missing one.
+    for (const auto& [key, value] : json.members()) {
+      if (nearest_name(key, keys) == "type") json.reject(unknown_name_message("key", key, {"type"}));
+    }
+  }
+  const BackendType& type = read_backend_type(json.at("type"));
+  for (const OptionSpec& spec : type.options) keys.push_back(spec.key);
+  json.allow_keys(keys);
+
+  BackendConfig backend{.name = type.name, .type = type.name};
+  if (const auto name = json.find("name")) backend.name = name->text();
+  if (backend.name.empty() || backend.name == kReferenceBackend) {
+    json.reject(concat("a backend cannot be named '", backend.name, "'; choose another name"));
+  }
+  if (const auto env = json.find("env")) backend.env = read_table(*env);
+  if (const auto optional = json.find("optional")) backend.is_optional = optional->flag();
+  if (const auto rule = json.find("tolerance")) backend.tolerances = read_tolerances(*rule);
+  if (const auto skips = json.find("skip")) backend.skips = read_skips(*skips);
+  if (const auto file = json.find("expectations")) {
+    backend.expectations = read_expectations_source(*file, folder);
+  }
+  Json options = Json::object();
+  for (const OptionSpec& spec : type.options) {
+    if (!spec.is_required && !json.find(spec.key)) continue;
+    options[spec.key] = read_option(json.at(spec.key), spec, folder);
+  }
+  backend.options = options.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return backend;
+}
+
+std::vector<BackendConfig> read_backends(const JsonView& json, const fs::path& folder) {
+  std::vector<BackendConfig> backends;
+  for (const JsonView& item : json.items()) {
+    BackendConfig backend = read_backend(item, folder);
+    if (std::ranges::count(backends, backend.name, &BackendConfig::name) > 0) {
+      item.reject(concat("two backends are named '", backend.name, "'; give each its own name"));
+    }
+    backends.push_back(std::move(backend));
+  }
+  return backends;
+}
+
+Limits read_limits(const JsonView& json) {
+  json.allow_keys({"tensor_bytes", "graph_nesting", "loop_iterations"});
+  Limits limits;
+  if (const auto bytes = json.find("tensor_bytes")) limits.tensor_bytes = bytes->integer(1);
+  if (const auto depth = json.find("graph_nesting")) limits.graph_nesting = depth->integer(1);
+  if (const auto loops = json.find("loop_iterations")) limits.loop_iterations = loops->integer(1);
+  return limits;
+}
+
+void read_config(const JsonView& json, Config& config) {
+  json.allow_keys({"suites", "backends", "timeout_seconds", "startup_timeout_seconds", "jobs",
+                   "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
+                   "reference_expectations"});
+  const fs::path folder = config.path.parent_path();
+  if (const auto suites = json.find("suites")) {
+    config.suites = suites->texts();
+    for (std::string& suite : config.suites) suite = resolve_suite(suite, folder);
+  }
+  if (const auto backends = json.find("backends")) config.backends = read_backends(*backends, folder);
+  if (const auto file = json.find("reference_expectations")) {
+    config.reference_expectations = read_expectations_source(*file, folder);
+  }
+  if (const auto rule = json.find("tolerance")) config.tolerances = read_tolerances(*rule);
+  if (const auto skips = json.find("skip")) config.skips = read_skips(*skips);
+  if (const auto limits = json.find("limits")) config.limits = read_limits(*limits);
+  if (const auto time = json.find("timeout_seconds")) config.timeout_seconds = time->number(0.001);
+  if (const auto time = json.find("startup_timeout_seconds")) {
+    config.startup_timeout_seconds = time->number(0.001);
+  }
+  if (const auto jobs = json.find("jobs")) config.jobs = jobs->integer(1);
+  if (const auto memory = json.find("memory_limit_mb")) config.memory_limit_mb = memory->integer(1);
+  if (const auto most = json.find("max_elements")) {
+    config.max_elements = most->json() == "all" ? INT64_MAX : most->integer(0);
+  }
+}
+
+}  // namespace
+
+std::string resolve_suite(const std::string& suite, const fs::path& folder) {
+  return std::ranges::count(builtin_suite_names(), suite) > 0 ? suite : absolute_from(folder, suite);
+}
+
+Config load_config(const fs::path& path) {
+  require<UsageError>(fs::exists(path) && !fs::is_directory(path), "the config ", path.string(),
+                      " is not a file; pass one such as configs/default.json to --config");
+  Config config{.path = absolute_from(fs::current_path(), path)};
+  Json json = read_json_file(path);
+  config.variables = expand_variables(json, path);
+  read_config(JsonView(json, path), config);
+  return config;
+}
+
+StringMap options_as_text(const BackendConfig& backend) {
+  const Json options = Json::parse(backend.options);
+  StringMap texts;
+  for (const auto& [key, value] : options.items()) {
+    texts[key] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  return texts;
+}
+
+}  // namespace conformance

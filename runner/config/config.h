@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reference/core/limits.h"
+#include "runner/config/tolerance.h"
+#include "runner/expectations/expectations.h"
+
+namespace conformance {
+
+// Reads the expectations that a config names; its argument says that the file may be missing.
+using ExpectationsSource = std::function<std::unique_ptr<Expectations>(bool may_be_missing)>;
+
+struct Skip {
+  std::string case_glob;
+  std::string reason;
+};
+
+struct BackendConfig {
+  std::string name;
+  std::string type;
+  std::string options = "{}";  // JSON: the keys of its type, with paths made absolute
+  StringMap env;
+  bool is_optional = false;
+  ExpectationsSource expectations;  // empty without an expectations file
+  std::optional<Tolerances> tolerances;
+  std::vector<Skip> skips;
+};
+
+struct Config {
+  fs::path path;  // absolute
+  Strings suites = {"onnx-node"};  // built-in names, or absolute paths
+  std::vector<BackendConfig> backends;
+  ExpectationsSource reference_expectations;
+  Tolerances tolerances;
+  std::vector<Skip> skips;
+  double timeout_seconds = 30;
+  double startup_timeout_seconds = 60;
+  int64_t jobs = 0;             // 0: one for each core
+  int64_t memory_limit_mb = 0;  // 0: a share of the machine's
+  int64_t max_elements = 32;
+  Limits limits;
+  StringMap variables;  // those of the environment that it read
+};
+
+// Throws UsageError, with the file, the place and the remedy.
+Config load_config(const fs::path& path);
+
+// A built-in suite's name as it is; any other as an absolute path that starts at `folder`.
+std::string resolve_suite(const std::string& suite, const fs::path& folder);
+
+// The options of a backend for the report: text as it is, anything else as JSON.
+StringMap options_as_text(const BackendConfig& backend);
+
+}  // namespace conformance

@@ -1,0 +1,117 @@
+#include "runner/config/tolerance.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "reference/core/errors.h"
+#include "runner/config/glob.h"
+#include "runner/config/json_view.h"
+#include "runner/config/usage_error.h"
+
+namespace conformance {
+namespace {
+
+using Kind = ToleranceRule::Kind;
+
+// Takes "PREFIXnumber" off the front of `text`, if that is how it starts.
+template <typename Number>
+bool take_number(std::string_view& text, std::string_view prefix, Number& number) {
+  if (!text.starts_with(prefix)) return false;
+  const auto [end, error] =
+      std::from_chars(text.data() + prefix.size(), text.data() + text.size(), number);
+  if (error != std::errc() || !std::isfinite(number) || std::signbit(number)) return false;
+  text.remove_prefix(end - text.data());
+  return true;
+}
+
+ToleranceRule read_rule(const JsonView& json) {
+  if (json.is_text()) {
+    const std::string text = json.text();
+    try {
+      return parse_tolerance_rule(text);
+    } catch (const UsageError& error) {
+      json.reject(error.what());
+    }
+  }
+  const auto rtol = json.find("rtol");
+  const auto atol = json.find("atol");
+  const auto rule = json.find("rule");
+  if (!rtol && !atol) return rule ? read_rule(*rule) : ToleranceRule{};
+  if (rule) json.reject("give either 'rule', or 'rtol' and 'atol'");
+  return {.kind = Kind::Explicit,
+          .rtol = rtol ? rtol->number(0) : 0,
+          .atol = atol ? atol->number(0) : 0};
+}
+
+DType read_dtype(const JsonView& json) {
+  std::vector<std::string> names = {"float32", "float64"};
+  for (int number = 1; number <= kDTypeCount; ++number) {
+    const auto dtype = static_cast<DType>(number);
+    if (is_float(dtype) || is_complex(dtype)) names.emplace_back(name_of(dtype));
+  }
+  const std::string name = json.choice("floating type", names);
+  if (name == "float32") return DType::Float32;
+  return name == "float64" ? DType::Float64 : dtype_from_name(name);
+}
+
+Tolerances::Override read_override(const JsonView& json) {
+  json.allow_keys({"op", "type", "case", "rule", "rtol", "atol"});
+  if (!json.find("rule") && !json.find("rtol") && !json.find("atol")) {
+    json.reject("give it a 'rule', or 'rtol' and 'atol'");
+  }
+  Tolerances::Override entry{.rule = read_rule(json)};
+  if (const auto op = json.find("op")) entry.op = op->text();
+  if (const auto type = json.find("type")) entry.dtype = read_dtype(*type);
+  if (const auto glob = json.find("case")) entry.case_glob = glob->text();
+  return entry;
+}
+
+}  // namespace
+
+ToleranceRule parse_tolerance_rule(const std::string& text) {
+  if (text == "auto") return {Kind::Auto};
+  if (text == "onnx") return {Kind::Onnx};
+  if (text == "bound") return {Kind::Bound};
+  if (text == "exact") return {Kind::Exact};
+  if (text == "xla") return {Kind::Xla};
+
+  std::string_view rest = text;
+  ToleranceRule rule{Kind::Ulp};
+  if (take_number(rest, "ulp:", rule.ulps) && rest.empty()) return rule;
+  rest = text;
+  rule = {Kind::Explicit};
+  if (take_number(rest, "rtol=", rule.rtol) && take_number(rest, ",atol=", rule.atol) &&
+      rest.empty()) {
+    return rule;
+  }
+  throw UsageError(unknown_name_message(
+      "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
+}
+
+ToleranceRule Tolerances::rule_for(const std::string& case_name,
+                                   const std::vector<std::string>& operators, DType output) const {
+  ToleranceRule chosen = rule;
+  for (const Override& entry : overrides) {
+    if ((entry.op.empty() || std::ranges::count(operators, entry.op) > 0) &&
+        (entry.dtype == DType::Undefined || entry.dtype == output) &&
+        (entry.case_glob.empty() || glob_matches(entry.case_glob, case_name))) {
+      chosen = entry.rule;
+    }
+  }
+  return chosen;
+}
+
+Tolerances read_tolerances(const JsonView& json) {
+  if (json.is_text()) return {read_rule(json)};
+  json.allow_keys({"rule", "rtol", "atol", "overrides"});
+  Tolerances tolerances{read_rule(json)};
+  if (const auto overrides = json.find("overrides")) {
+    for (const JsonView& item : overrides->items()) {
+      tolerances.overrides.push_back(read_override(item));
+    }
+  }
+  return tolerances;
+}
+
+}  // namespace conformance

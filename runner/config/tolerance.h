@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reference/core/dtype.h"
+
+namespace conformance {
+
+class JsonView;
+
+struct ToleranceRule {
+  enum class Kind { Auto, Onnx, Bound, Ulp, Exact, Xla, Explicit };
+
+  Kind kind = Kind::Auto;
+  uint64_t ulps = 0;
+  double rtol = 0;
+  double atol = 0;
+};
+
+// "auto", "onnx", "bound", "ulp:N", "exact", "xla" or "rtol=R,atol=A". Throws UsageError.
+ToleranceRule parse_tolerance_rule(const std::string& text);
+
+struct Tolerances {
+  // Applies where all of its conditions that are set hold.
+  struct Override {
+    std::string op;
+    DType dtype = DType::Undefined;
+    std::string case_glob;
+    ToleranceRule rule;
+  };
+
+  ToleranceRule rule;
+  std::vector<Override> overrides;
+
+  // The last override that applies wins.
+  ToleranceRule rule_for(const std::string& case_name, const std::vector<std::string>& operators,
+                         DType output) const;
+};
+
+Tolerances read_tolerances(const JsonView& json);
+
+}  // namespace conformance

@@ -1,0 +1,84 @@
+#include "runner/config/variables.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "reference/core/errors.h"
+#include "runner/config/usage_error.h"
+
+namespace conformance {
+namespace {
+
+class Expander {
+ public:
+  explicit Expander(const fs::path& file) : file_(file) {}
+
+  std::map<std::string, std::string> read;
+
+  void expand(Json& json) {
+    if (json.is_string()) json = expand(std::string_view(json.get_ref<const std::string&>()));
+    if (!json.is_structured()) return;
+    for (Json& item : json) expand(item);
+  }
+
+ private:
+  std::string expand(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+      if (text.starts_with("$${")) {
+        result += "${";
+        text.remove_prefix(3);
+      } else if (text.starts_with("${")) {
+        const size_t close = closing_brace(text);
+        result += value_of(text.substr(2, close - 2));
+        text.remove_prefix(close + 1);
+      } else {
+        result += text[0];
+        text.remove_prefix(1);
+      }
+    }
+    return result;
+  }
+
+  size_t closing_brace(std::string_view text) const {
+    int depth = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '{') ++depth;
+      if (text[at] == '}' && --depth == 0) return at;
+    }
+    fail<UsageError>(file_.string(), ": '", text, "' lacks its '}'");
+  }
+
+  std::string value_of(std::string_view reference) {
+    const size_t separator = reference.find(":-");
+    const std::string name(reference.substr(0, separator));
+    const bool has_default = separator != std::string_view::npos;
+    const char* value = std::getenv(name.c_str());
+    if (value != nullptr && (*value != '\0' || !has_default)) return read[name] = value;
+    require<UsageError>(has_default, file_.string(), ": the environment variable ", name,
+                        " is not set; set it, or write ${", name, ":-default}");
+    return expand(reference.substr(separator + 2));
+  }
+
+  const fs::path& file_;
+};
+
+}  // namespace
+
+std::map<std::string, std::string> expand_variables(Json& json, const fs::path& file) {
+  Expander expander(file);
+  expander.expand(json);
+  return expander.read;
+}
+
+bool is_secret(const std::string& name) {
+  std::string upper = name;
+  std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"TOKEN", "SECRET", "PASSW", "CREDENTIAL", "_KEY", "APIKEY"},
+      [&](const char* word) { return upper.find(word) != std::string::npos; });
+}
+
+}  // namespace conformance

@@ -1,0 +1,153 @@
+#include "runner/supervise/channel.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "backends/protocol/host.h"
+#include "reference/core/errors.h"
+#include "runner/supervise/interrupt.h"
+
+namespace conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kTailBytes = 16 << 10;
+constexpr int64_t kFloodMiB = 256;
+constexpr auto kMemoryCheckInterval = 100ms;
+constexpr auto kTimeToLeave = 2s;
+
+Command with_temporary_folder(Command command, const fs::path& folder) {
+  command.env["TMPDIR"] = folder;
+  return command;
+}
+
+// Reads once. Returns what came, and clears `is_open` at the end of the stream.
+std::string_view read_some(int descriptor, bool& is_open) {
+  thread_local char buffer[1 << 16];
+  if (!is_open) return {};
+  const ssize_t count = read(descriptor, buffer, sizeof buffer);
+  if (count > 0) return {buffer, static_cast<size_t>(count)};
+  is_open = count < 0 && (errno == EAGAIN || errno == EINTR);
+  return {};
+}
+
+}  // namespace
+
+Channel::Channel(Command command)
+    : process_(with_temporary_folder(std::move(command), temporary_.path())) {}
+
+bool Channel::read_socket() {
+  const std::string_view bytes = read_some(process_.socket(), socket_is_open_);
+  reader_.feed(bytes);
+  reply_bytes_ += std::ssize(bytes);
+  return !bytes.empty();
+}
+
+bool Channel::read_output() {
+  const std::string_view bytes = read_some(process_.output(), output_is_open_);
+  output_ += bytes;
+  output_bytes_ += std::ssize(bytes);
+  if (output_.size() > kTailBytes) output_.erase(0, output_.size() - kTailBytes);
+  return !bytes.empty();
+}
+
+void Channel::wait_and_transfer(std::string_view& unsent) {
+  pollfd watched[] = {
+      {socket_is_open_ ? process_.socket() : -1,
+       static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT)},
+      {output_is_open_ ? process_.output() : -1, POLLIN},
+  };
+  // A worker that has hung up is about to end.
+  poll(watched, 2, socket_is_open_ ? 20 : 1);
+  if ((watched[0].revents & POLLOUT) != 0) {
+    const ssize_t sent = send(process_.socket(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+    if (sent > 0) unsent.remove_prefix(sent);
+    if (sent < 0 && errno == EPIPE) unsent = {};
+  }
+  if (watched[1].revents != 0) read_output();
+  if ((watched[0].revents & ~POLLOUT) != 0) read_socket();
+}
+
+std::optional<Fault> Channel::death() {
+  const std::optional<int> status = process_.status();
+  // What it sent before it ended may still be a whole answer.
+  if (!status || read_socket()) return std::nullopt;
+  read_output();
+  return Fault{Fault::Kind::Died,
+               WIFSIGNALED(*status) ? concat("the worker died of ", signal_name(WTERMSIG(*status)))
+                                    : concat("the worker exited with code ", WEXITSTATUS(*status),
+                                             " before it answered"),
+               *status};
+}
+
+std::optional<Fault> Channel::exchange(
+    const protocol::Message& message, const Allowance& allowance,
+    const std::function<bool(const protocol::Message&)>& accept) {
+  const std::string bytes = protocol::to_wire(message);
+  std::string_view unsent = bytes;
+  output_.clear();
+  output_bytes_ = reply_bytes_ = 0;
+  const Clock::time_point start = Clock::now();
+  Clock::time_point memory_check = start + kMemoryCheckInterval;
+
+  while (true) {
+    require<Cancelled>(interrupt_signal() == 0, "interrupted");
+    wait_and_transfer(unsent);
+    std::optional<Fault> died = death();
+    try {
+      while (const std::optional<protocol::Message> answer = reader_.next()) {
+        if (!accept(*answer)) continue;
+        require<protocol::ProtocolError>(unsent.empty() && reader_.is_idle(),
+                                         "the worker spoke out of turn");
+        read_output();
+        return std::nullopt;
+      }
+    } catch (const protocol::ProtocolError& error) {
+      return Fault{Fault::Kind::Garbled, concat("the worker's reply is garbled: ", error.what())};
+    }
+    if (died) return died;
+
+    if (output_bytes_ > kFloodMiB << 20 || reply_bytes_ > allowance.memory_bytes) {
+      return Fault{Fault::Kind::Flooded, concat("stopped for flooding: it printed over ", kFloodMiB,
+                                                " MiB, or sent more than its memory limit")};
+    }
+    const Clock::time_point now = Clock::now();
+    if (std::chrono::duration<double>(now - start).count() > allowance.seconds) {
+      return Fault{Fault::Kind::TimedOut, concat("no answer within ", allowance.seconds, " s")};
+    }
+    if (now < memory_check) continue;
+    if (process_.resident_bytes() > allowance.memory_bytes) {
+      return Fault{Fault::Kind::OutOfMemory,
+                   concat("killed for using over ", allowance.memory_bytes >> 20,
+                          " MiB of memory (memory_limit_mb)")};
+    }
+    memory_check = Clock::now() + kMemoryCheckInterval;
+  }
+}
+
+std::string Channel::output_tail() const {
+  // The folder's name differs from run to run, and a report should not.
+  const std::string folder = temporary_.path();
+  std::string tail = output_;
+  for (size_t at = tail.find(folder); at != std::string::npos; at = tail.find(folder, at)) {
+    tail.replace(at, folder.size(), "$TMPDIR");
+  }
+  return tail;
+}
+
+void Channel::close() {
+  shutdown(process_.socket(), SHUT_WR);
+  const Clock::time_point deadline = Clock::now() + kTimeToLeave;
+  std::string_view nothing;
+  while (!process_.status() && Clock::now() < deadline && interrupt_signal() == 0) {
+    wait_and_transfer(nothing);
+  }
+}
+
+}  // namespace conformance

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "backends/protocol/wire.h"
+#include "runner/supervise/process.h"
+
+namespace conformance {
+
+struct Allowance {
+  double seconds;
+  int64_t memory_bytes;
+};
+
+// Why a worker gave no answer. It is of no further use after one.
+struct Fault {
+  enum class Kind { Died, TimedOut, OutOfMemory, Flooded, Garbled };
+
+  Kind kind;
+  std::string message;
+  int wait_status = 0;  // for Died
+};
+
+// Talks to one worker process, and trusts it with nothing: no call blocks past its allowance.
+class Channel {
+ public:
+  explicit Channel(Command command);
+
+  // Sends a message and hands each one that comes back to `accept`, until that returns true.
+  // A ProtocolError from `accept` is a Garbled fault. Throws Cancelled on an interrupt.
+  std::optional<Fault> exchange(const protocol::Message& message, const Allowance& allowance,
+                                const std::function<bool(const protocol::Message&)>& accept);
+
+  // The end of what the worker printed during the last exchange.
+  std::string output_tail() const;
+
+  // Hangs up, and gives the worker a moment to end by itself.
+  void close();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void wait_and_transfer(std::string_view& unsent);
+  bool read_socket();
+  bool read_output();
+  std::optional<Fault> death();
+
+  TemporaryFolder temporary_;  // the worker's TMPDIR, which must outlive it
+  Process process_;
+  protocol::MessageReader reader_;
+  bool socket_is_open_ = true;
+  bool output_is_open_ = true;
+  std::string output_;
+  int64_t output_bytes_ = 0;
+  int64_t reply_bytes_ = 0;
+};
+
+}  // namespace conformance

@@ -1,0 +1,48 @@
+#include "runner/supervise/process_table.h"
+
+#include <unistd.h>
+
+#include <cctype>
+#include <map>
+#include <sstream>
+
+#include "reference/onnx_io/files.h"
+
+namespace conformance {
+namespace {
+
+// "PID (NAME) STATE PARENT ...", where the name may hold anything and field 24 counts pages.
+ProcessInfo parse_stat(const std::string& stat) {
+  ProcessInfo process{.pid = std::stoi(stat)};
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  std::string skipped;
+  fields >> skipped >> process.parent;
+  for (int field = 5; field < 24; ++field) fields >> skipped;
+  fields >> process.resident_bytes;
+  process.resident_bytes *= sysconf(_SC_PAGESIZE);
+  return process;
+}
+
+}  // namespace
+
+std::vector<ProcessInfo> process_tree(pid_t root, const std::set<pid_t>& left_out) {
+  std::vector<ProcessInfo> tree;
+  std::multimap<pid_t, ProcessInfo> by_parent;
+  std::error_code no_proc;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc", no_proc)) {
+    if (std::isdigit(entry.path().filename().c_str()[0]) == 0) continue;
+    try {
+      const ProcessInfo process = parse_stat(read_file(entry.path() / "stat"));
+      if (process.pid == root) tree.push_back(process);
+      if (!left_out.contains(process.pid)) by_parent.emplace(process.parent, process);
+    } catch (const std::exception&) {
+      continue;  // it ended meanwhile
+    }
+  }
+  for (size_t i = 0; i < tree.size(); ++i) {
+    while (const auto child = by_parent.extract(tree[i].pid)) tree.push_back(child.mapped());
+  }
+  return tree;
+}
+
+}  // namespace conformance

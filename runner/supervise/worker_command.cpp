@@ -1,0 +1,21 @@
+#include "runner/supervise/worker_command.h"
+
+#include <nlohmann/json.hpp>
+
+#include "backends/protocol/host.h"
+#include "reference/core/errors.h"
+
+namespace conformance {
+
+Command worker_command(const BackendConfig& backend, const fs::path& config_folder) {
+  if (backend.type == "plugin") {
+    return {nlohmann::json::parse(backend.options).at("command"), backend.env, config_folder};
+  }
+  const fs::path program =
+      installation_prefix() / "libexec" / "conformance" / ("conformance-worker-" + backend.type);
+  require<FileError>(fs::exists(program), "this build has no worker for '", backend.type, "' (",
+                     program.string(), "); install that backend's toolkit and build again");
+  return {{program}, backend.env};
+}
+
+}  // namespace conformance

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runner/config/config.h"
+#include "runner/supervise/process.h"
+
+namespace conformance {
+
+// The program behind a backend. Throws FileError if this build lacks it.
+Command worker_command(const BackendConfig& backend, const fs::path& config_folder);
+
+}  // namespace conformance

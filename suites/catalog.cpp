@@ -1,0 +1,78 @@
+#include "suites/catalog.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "reference/onnx_io/text_format.h"
+
+namespace conformance {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kBuiltinSuites[] = {
+    {"onnx-node", "node"},   {"onnx-simple", "simple"},      {"onnx-pytorch", "pytorch"},
+    {"onnx-light", "light"}, {"regressions", "regressions"},
+};
+
+bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+// A folder with data and no model is a broken case, not a stray folder.
+bool is_case_folder(const fs::path& folder) {
+  return is_present(folder / "model.onnx") || is_present(folder / "model.onnxtxt") ||
+         is_present(folder / "test_data_set_0" / "input_0.pb") ||
+         is_present(folder / "test_data_set_0" / "input_0.npy");
+}
+
+void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found) {
+  std::error_code unreadable;
+  if (!fs::is_directory(path, unreadable)) {
+    if (path.extension() == kTextExtension) found.push_back(path);
+  } else if (is_case_folder(path)) {
+    found.push_back(path);
+  } else if (const auto [place, is_new] = ancestors.insert(fs::canonical(path)); is_new) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+      const std::string name = entry.path().filename();
+      if (!name.starts_with('.') && name != "__MACOSX") search(entry.path(), ancestors, found);
+    }
+    ancestors.erase(place);
+  }
+}
+
+std::string short_name(const fs::path& path) {
+  return path.extension() == kTextExtension ? path.stem() : path.filename();
+}
+
+}  // namespace
+
+std::vector<std::string> builtin_suite_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, folder] : kBuiltinSuites) names.emplace_back(name);
+  return names;
+}
+
+fs::path builtin_suite_folder(const std::string& name, const fs::path& data_folder) {
+  for (const auto& [builtin, folder] : kBuiltinSuites) {
+    if (builtin == name) return data_folder / "suites" / folder;
+  }
+  return {};
+}
+
+std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path) {
+  std::set<fs::path> ancestors;
+  std::vector<fs::path> paths;
+  search(path, ancestors, paths);
+
+  std::map<std::string, int> uses;
+  for (const fs::path& found : paths) ++uses[short_name(found)];
+  std::vector<CaseRef> cases;
+  for (fs::path& found : paths) {
+    std::string name = short_name(found);
+    if (uses[name] > 1) name = found.lexically_relative(path);
+    cases.push_back({suite, std::move(name), std::move(found)});
+  }
+  std::ranges::sort(cases, {}, &CaseRef::name);
+  return cases;
+}
+
+}  // namespace conformance

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reference/onnx_io/files.h"
+
+namespace conformance {
+
+// Where a case lies. loader.h reads it.
+struct CaseRef {
+  std::string suite;
+  std::string name;
+  fs::path path;  // a folder in ONNX's layout, or a .onnxtxt file
+};
+
+std::vector<std::string> builtin_suite_names();
+
+// The folder of a built-in suite under `data_folder`; empty for any other name.
+fs::path builtin_suite_folder(const std::string& name, const fs::path& data_folder);
+
+// The cases at any depth of a folder, or the one that `path` is, sorted by name. A case is named
+// after its folder or file or, where that is not unique, its path within the suite.
+std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path);
+
+}  // namespace conformance

@@ -1,0 +1,127 @@
+#include "suites/loader.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/exec/interpreter.h"
+#include "reference/onnx_io/text_format.h"
+#include "reference/onnx_io/value_io.h"
+
+namespace conformance {
+namespace {
+
+constexpr std::string_view kDataSetPrefix = "test_data_set_";
+
+fs::path model_path(const CaseRef& ref) {
+  if (!fs::is_directory(ref.path)) return ref.path;
+  fs::path text = ref.path / "model.onnxtxt";
+  fs::path binary = ref.path / "model.onnx";
+  if (!fs::exists(binary) && fs::exists(text)) return text;
+  return binary;
+}
+
+void read_tolerances(const fs::path& path, Case& test_case) {
+  if (!fs::exists(path)) return;
+  try {
+    const auto json = nlohmann::json::parse(read_file(path), nullptr, true, true);
+    test_case.rtol = json.value("rtol", test_case.rtol);
+    test_case.atol = json.value("atol", test_case.atol);
+  } catch (const nlohmann::json::exception& error) {
+    fail(path.string(), ": ", error.what());
+  }
+  require(test_case.rtol >= 0 && test_case.atol >= 0, path.string(),
+          ": rtol and atol may not be negative");
+}
+
+DataSet read_data_set(const fs::path& folder, const Graph& graph) {
+  DataSet data_set{folder.filename(),
+                   read_value_files(numbered_value_files(folder, "input"), graph.inputs)};
+  const std::vector<fs::path> outputs = numbered_value_files(folder, "output");
+  if (!outputs.empty()) data_set.stored_outputs = read_value_files(outputs, graph.outputs);
+  return data_set;
+}
+
+void add_folder_data_sets(const fs::path& folder, Case& test_case) {
+  // By length first, so that 10 follows 9.
+  std::map<std::pair<size_t, std::string>, fs::path> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(kDataSetPrefix) && entry.is_directory()) found[{name.size(), name}] = entry;
+  }
+  for (const auto& [order, path] : found) {
+    test_case.data_sets.push_back(read_data_set(path, test_case.model.graph));
+  }
+}
+
+// Takes the tensors that `declared` names out of `tensors`. An output may also be an input.
+Values take_named(std::vector<Initializer>& tensors, const std::vector<ValueInfo>& declared) {
+  Values values;
+  for (const ValueInfo& info : declared) {
+    const auto found = std::ranges::find(tensors, info.name, &Initializer::name);
+    if (found == tensors.end()) continue;
+    values.emplace_back(found->tensor);
+    tensors.erase(found);
+  }
+  return values;
+}
+
+void add_text_data_sets(const fs::path& path, Case& test_case) {
+  for (std::vector<Initializer>& tensors : parse_text_case(read_file(path)).data_sets) {
+    DataSet data_set{concat(kDataSetPrefix, test_case.data_sets.size()),
+                     take_named(tensors, test_case.model.graph.inputs)};
+    Values outputs = take_named(tensors, test_case.model.graph.outputs);
+    if (!outputs.empty()) data_set.stored_outputs = std::move(outputs);
+    if (!tensors.empty()) {
+      fail(path.string(), ": '", tensors[0].name, "' in ", data_set.name,
+           " is given twice, or is no input or output of the graph");
+    }
+    test_case.data_sets.push_back(std::move(data_set));
+  }
+}
+
+void check_data_set(const DataSet& data_set, const Graph& graph, const fs::path& path) {
+  try {
+    check_inputs(graph, data_set.inputs);
+    if (!data_set.stored_outputs) return;
+    require(data_set.stored_outputs->size() == graph.outputs.size(), "the model has ",
+            counted(std::ssize(graph.outputs), "output"), ", but ", data_set.stored_outputs->size(),
+            " are stored");
+  } catch (const InvalidModel& error) {
+    fail(path.string(), ", ", data_set.name, ": ", error.what());
+  }
+}
+
+}  // namespace
+
+bool Case::has_stored_outputs() const {
+  return std::ranges::any_of(data_sets,
+                             [](const DataSet& set) { return set.stored_outputs.has_value(); });
+}
+
+LoadedModel load_model_of(const CaseRef& ref) { return load_model(model_path(ref)); }
+
+Case load_case(const CaseRef& ref) {
+  const fs::path path = model_path(ref);
+  LoadedModel loaded = load_model(path);
+  Case test_case{std::move(loaded.model), std::move(loaded.bytes)};
+  const Graph& graph = test_case.model.graph;
+  require(!graph.outputs.empty(), path.string(), ": the model has no output to compare");
+
+  if (path != ref.path) {
+    read_tolerances(ref.path / "data.json", test_case);
+    add_folder_data_sets(ref.path, test_case);
+  }
+  if (path.extension() == kTextExtension) add_text_data_sets(path, test_case);
+  if (test_case.data_sets.empty()) {
+    require(graph.inputs.empty(), ref.path.string(), ": the model takes inputs, but there is no ",
+            kDataSetPrefix, "0");
+    test_case.data_sets.push_back({concat(kDataSetPrefix, 0)});
+  }
+  for (const DataSet& data_set : test_case.data_sets) check_data_set(data_set, graph, ref.path);
+  return test_case;
+}
+
+}  // namespace conformance
