@@ -49,7 +49,8 @@ void add_folder_data_sets(const fs::path& folder, Case& test_case) {
   std::map<std::pair<size_t, std::string>, fs::path> found;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(kDataSetPrefix) && entry.is_directory()) found[{name.size(), name}] = entry;
+    if (name.starts_with(kDataSetPrefix) && entry.is_directory())
+      found[{name.size(), name}] = entry;
   }
   for (const auto& [order, path] : found) {
     test_case.data_sets.push_back(read_data_set(path, test_case.model.graph));
