@@ -21,4 +21,8 @@ add_custom_target(unit_tests)
 add_subdirectory(reference)
 add_subdirectory(backends)
 add_subdirectory(reports)
+add_subdirectory(suites)
 add_subdirectory(runner)
+
+file(MAKE_DIRECTORY "${CONFORMANCE_DATA_DIR}")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${CONFORMANCE_DATA_DIR}/configs" SYMBOLIC)

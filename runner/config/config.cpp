@@ -22,14 +22,16 @@ std::string absolute_from(const fs::path& folder, const std::string& path) {
   // Dropping "dir/.." without looking would be wrong where dir is a link.
   const bool goes_up = std::ranges::count(joined, fs::path("..")) > 0;
   std::error_code unreadable;
-  const fs::path tidy = goes_up ? fs::weakly_canonical(joined, unreadable) : joined.lexically_normal();
+  const fs::path tidy =
+      goes_up ? fs::weakly_canonical(joined, unreadable) : joined.lexically_normal();
   if (unreadable) return joined;
   return tidy.has_filename() ? tidy : tidy.parent_path();
 }
 
 std::string program_from(const fs::path& folder, const std::string& name) {
   std::error_code unreadable;
-  const bool is_path = name.find('/') != std::string::npos || fs::is_regular_file(folder / name, unreadable);
+  const bool is_path =
+      name.find('/') != std::string::npos || fs::is_regular_file(folder / name, unreadable);
   return is_path ? absolute_from(folder, name) : name;
 }
 
@@ -89,10 +91,11 @@ std::vector<Skip> read_skips(const JsonView& json) {
   return skips;
 }
 
-const BackendType& read_backend_type(const JsonView& json) {
+BackendType read_backend_type(const JsonView& json) {
   Strings names;
   for (const BackendType& type : backend_types()) names.push_back(type.name);
-  return *std::ranges::find(backend_types(), json.choice("backend type", names), &BackendType::name);
+  return *std::ranges::find(backend_types(), json.choice("backend type", names),
+                            &BackendType::name);
 }
 
 BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
@@ -100,10 +103,11 @@ BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
   if (!json.find("type")) {
     // A misspelt "type" is better reported as such than as a missing one.
     for (const auto& [key, value] : json.members()) {
-      if (nearest_name(key, keys) == "type") json.reject(unknown_name_message("key", key, {"type"}));
+      if (nearest_name(key, keys) == "type")
+        json.reject(unknown_name_message("key", key, {"type"}));
     }
   }
-  const BackendType& type = read_backend_type(json.at("type"));
+  const BackendType type = read_backend_type(json.at("type"));
   for (const OptionSpec& spec : type.options) keys.push_back(spec.key);
   json.allow_keys(keys);
 
@@ -158,7 +162,8 @@ void read_config(const JsonView& json, Config& config) {
     config.suites = suites->texts();
     for (std::string& suite : config.suites) suite = resolve_suite(suite, folder);
   }
-  if (const auto backends = json.find("backends")) config.backends = read_backends(*backends, folder);
+  if (const auto backends = json.find("backends"))
+    config.backends = read_backends(*backends, folder);
   if (const auto file = json.find("reference_expectations")) {
     config.reference_expectations = read_expectations_source(*file, folder);
   }
@@ -179,7 +184,8 @@ void read_config(const JsonView& json, Config& config) {
 }  // namespace
 
 std::string resolve_suite(const std::string& suite, const fs::path& folder) {
-  return std::ranges::count(builtin_suite_names(), suite) > 0 ? suite : absolute_from(folder, suite);
+  return std::ranges::count(builtin_suite_names(), suite) > 0 ? suite
+                                                              : absolute_from(folder, suite);
 }
 
 Config load_config(const fs::path& path) {

@@ -32,7 +32,7 @@ struct BackendConfig {
 };
 
 struct Config {
-  fs::path path;  // absolute
+  fs::path path;                   // absolute
   Strings suites = {"onnx-node"};  // built-in names, or absolute paths
   std::vector<BackendConfig> backends;
   ExpectationsSource reference_expectations;

@@ -77,7 +77,8 @@ bool is_secret(const std::string& name) {
   std::string upper = name;
   std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
   return std::ranges::any_of(
-      std::initializer_list<const char*>{"TOKEN", "SECRET", "PASSW", "CREDENTIAL", "_KEY", "APIKEY"},
+      std::initializer_list<const char*>{"TOKEN", "SECRET", "PASSW", "CREDENTIAL", "_KEY",
+                                         "APIKEY"},
       [&](const char* word) { return upper.find(word) != std::string::npos; });
 }
 

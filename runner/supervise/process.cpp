@@ -140,7 +140,8 @@ Process::~Process() {
 std::optional<int> Process::status() {
   // The child stays a zombie until the destructor, so that its number cannot be reused.
   siginfo_t ended{};
-  if (!status_ && waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid != 0) {
+  if (!status_ && waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+      ended.si_pid != 0) {
     status_ = ended.si_code == CLD_EXITED ? W_EXITCODE(ended.si_status, 0) : ended.si_status;
   }
   return status_;

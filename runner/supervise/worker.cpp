@@ -23,7 +23,8 @@ std::string why_no_handshake(const Fault& fault, std::string tail) {
 
 bool Attempt::crashed() const {
   if (fault) return fault->kind == Fault::Kind::Died;
-  return std::ranges::count(reply.outcomes, protocol::OutcomeKind::Crash, &protocol::Outcome::kind) > 0;
+  return std::ranges::count(reply.outcomes, protocol::OutcomeKind::Crash,
+                            &protocol::Outcome::kind) > 0;
 }
 
 Worker::Worker(const BackendConfig& backend, WorkerSettings settings)
@@ -44,15 +45,15 @@ protocol::Identity Worker::start() {
   const protocol::Hello hello{backend_.name, backend_.options, settings_.config_folder,
                               settings_.compile_only};
   std::variant<protocol::Identity, protocol::Refusal> greeting;
-  const std::optional<Fault> fault = channel->exchange(
-      encode(hello), {settings_.startup_seconds, settings_.per_case.memory_bytes},
-      [&](const protocol::Message& message) {
-        greeting = protocol::decode_greeting(message);
-        return true;
-      });
+  const std::optional<Fault> fault =
+      channel->exchange(encode(hello), {settings_.startup_seconds, settings_.per_case.memory_bytes},
+                        [&](const protocol::Message& message) {
+                          greeting = protocol::decode_greeting(message);
+                          return true;
+                        });
   if (fault) throw CannotStart(why_no_handshake(*fault, channel->output_tail()));
   if (const auto* refusal = std::get_if<protocol::Refusal>(&greeting)) {
-    throw CannotStart(refusal->message);
+    throw CannotStart(refusal->message.empty() ? "it refused without a reason" : refusal->message);
   }
   channel_ = std::move(channel);
   return std::get<protocol::Identity>(std::move(greeting));
@@ -62,16 +63,16 @@ Attempt Worker::run(protocol::Request& request) {
   if (!channel_) start();
   request.id = ++last_id_;
   Attempt attempt;
-  attempt.fault = channel_->exchange(
-      encode(request), settings_.per_case, [&](const protocol::Message& message) {
-        auto answer = protocol::decode_answer(message, request);
-        if (auto* stage = std::get_if<protocol::Stage>(&answer)) {
-          attempt.stage = std::move(stage->name);
-          return false;
-        }
-        attempt.reply = std::get<protocol::Reply>(std::move(answer));
-        return true;
-      });
+  attempt.fault = channel_->exchange(encode(request), settings_.per_case,
+                                     [&](const protocol::Message& message) {
+                                       auto answer = protocol::decode_answer(message, request);
+                                       if (auto* stage = std::get_if<protocol::Stage>(&answer)) {
+                                         attempt.stage = std::move(stage->name);
+                                         return false;
+                                       }
+                                       attempt.reply = std::get<protocol::Reply>(std::move(answer));
+                                       return true;
+                                     });
   attempt.output_tail = channel_->output_tail();
   if (attempt.fault) attempt.reply = {};
   if (attempt.fault || attempt.reply.retire || attempt.crashed()) channel_.reset();

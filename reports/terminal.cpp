@@ -1,0 +1,186 @@
+#include "reports/terminal.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "reference/core/text.h"
+#include "reports/text_table.h"
+
+namespace conformance {
+namespace {
+
+constexpr size_t kMostInFull = 20;
+constexpr size_t kMostInBrief = 100;
+constexpr std::string_view kRed = "1;31";
+constexpr std::string_view kGreen = "1;32";
+constexpr std::string_view kYellow = "1;33";
+
+std::string paint(std::string_view text, std::string_view colour, const TerminalStyle& style) {
+  return style.has_colour ? concat("\033[", colour, "m", text, "\033[0m") : std::string(text);
+}
+
+std::string brief_number(double value) {
+  if (!std::isfinite(value)) return number_text(value);
+  char text[32];
+  return {text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, 3).ptr};
+}
+
+std::string scalar_text(const Scalar& scalar) {
+  if (const auto* text = std::get_if<std::string>(&scalar)) return printable(*text);
+  if (const auto* flag = std::get_if<bool>(&scalar)) return *flag ? "true" : "false";
+  if (const auto* whole = std::get_if<int64_t>(&scalar)) return concat(*whole);
+  if (const auto* whole = std::get_if<uint64_t>(&scalar)) return concat(*whole);
+  const auto* number = std::get_if<double>(&scalar);
+  if (number == nullptr) return {};
+  const auto narrow = static_cast<float>(*number);
+  return narrow == *number ? number_text(narrow) : number_text(*number);
+}
+
+std::string divisor_text(const std::optional<WindowCounts>& window) {
+  if (!window || !window->divisor) return {};
+  if (!window->implied_divisor) return concat(*window->divisor);
+  return concat(*window->divisor, ", not ", brief_number(*window->implied_divisor));
+}
+
+// The first and the worst, in their order.
+std::vector<const ElementDiff*> shown_elements(const OutputDiff& output, size_t most) {
+  std::vector<const ElementDiff*> shown;
+  shown.reserve(output.elements.size());
+  for (const ElementDiff& element : output.elements) shown.push_back(&element);
+  if (shown.size() <= most) return shown;
+  std::ranges::stable_sort(shown.begin() + most / 2, shown.end(), std::greater(),
+                           &ElementDiff::abs_error);
+  shown.resize(most);
+  std::ranges::sort(shown);
+  return shown;
+}
+
+std::string format_output(const OutputDiff& output, const TerminalStyle& style) {
+  if (output.elements.empty()) return {};
+  const bool reference_differs = std::ranges::any_of(output.elements, [](const ElementDiff& e) {
+    return scalar_text(e.reference) != scalar_text(e.expected);
+  });
+  std::vector<Strings> rows = {
+      {"index", "expected", "actual", "reference", "error", "divisor", "flags"}};
+  for (const ElementDiff* e : shown_elements(output, style.most_elements)) {
+    rows.push_back({list_text(e->index), scalar_text(e->expected), scalar_text(e->actual),
+                    reference_differs ? scalar_text(e->reference) : "",
+                    e->abs_error ? brief_number(*e->abs_error) : "", divisor_text(e->window),
+                    printable(join(e->flags, ", "))});
+  }
+  const int64_t listed =
+      output.mismatch_count > 0 ? output.mismatch_count : output.inconclusive_count;
+  const int64_t hidden = listed - (std::ssize(rows) - 1);
+  const bool is_first_set = output.data_set.empty() || output.data_set == "test_data_set_0";
+  return concat("  ", printable(concat(output.name, ": ", output.dtype, output.shape)),
+                is_first_set ? "" : " in " + printable(output.data_set), "\n",
+                format_table(rows, "lrrrrll", "    "),
+                hidden > 0 ? concat("    and ", hidden, " more\n") : "");
+}
+
+std::string labelled(std::string_view label, std::string_view text) {
+  if (text.empty()) return {};
+  return concat("  ", printable(label), ": ", printable(text, std::string(label.size() + 4, ' ')),
+                "\n");
+}
+
+std::string_view last_lines(std::string_view text, size_t count) {
+  size_t start = text.size();
+  for (size_t i = 0; i < count; ++i) {
+    start = start == 0 ? std::string_view::npos : text.rfind('\n', start - 1);
+    if (start == std::string_view::npos) return text;
+  }
+  return text.substr(start + 1);
+}
+
+std::string headline(const Result& result, const TerminalStyle& style) {
+  const std::string_view colour =
+      result.unexpected ? kRed : (result.status == Status::Pass ? kGreen : kYellow);
+  return concat(paint(name_of(result.status), colour, style), " ",
+                printable(concat(result.case_name, " on ", result.backend,
+                                 result.variant.empty() ? "" : " (" + result.variant + ")")),
+                "\n");
+}
+
+std::string format_summary(const Report& report) {
+  std::vector<Strings> rows = {status_names()};
+  rows[0].insert(rows[0].begin(), {"backend", "version"});
+  rows[0].emplace_back("unexpected");
+  for (const auto& [backend, counts] : summarize(report)) {
+    Strings& row = rows.emplace_back(rows[0].size());
+    row[0] = printable(backend);
+    const auto info = std::ranges::find(report.backends, backend, &BackendInfo::name);
+    if (info != report.backends.end()) row[1] = printable(info->version);
+    for (const auto& [status, count] : counts) row[2 + static_cast<int>(status)] = concat(count);
+    row.back() = concat(std::ranges::count_if(report.results, [&](const Result& result) {
+      return result.unexpected && result.backend == backend;
+    }));
+  }
+  if (rows.size() == 1) return {};
+  return format_table(rows, "ll" + std::string(rows[0].size() - 2, 'r'));
+}
+
+}  // namespace
+
+bool is_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+TerminalStyle TerminalStyle::detect() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return {is_terminal(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == '\0')};
+}
+
+std::string format_result(const Result& result, const TerminalStyle& style) {
+  std::string text = headline(result, style);
+  if (!result.message.empty()) text += concat("  ", printable(result.message, "  "), "\n");
+  text += labelled("expected", result.expectation) + labelled("stage", result.stage);
+  bool elements_have_flags = false;
+  size_t tables = 0;
+  for (const OutputDiff& output : result.outputs) {
+    if (output.elements.empty() || ++tables > style.most_elements) continue;
+    text += format_output(output, style);
+    elements_have_flags = elements_have_flags || output.elements[0].flags == result.flags;
+  }
+  if (!elements_have_flags) text += labelled("flags", join(result.flags, ", "));
+  for (const Diagnosis& diagnosis : result.diagnoses) {
+    text += labelled("cause", concat(diagnosis.id, "\n", diagnosis.text));
+  }
+  text += labelled("stderr", last_lines(result.stderr_tail, style.most_lines));
+  if (result.crash) {
+    Strings frames = result.crash->backtrace;
+    frames.resize(std::min(frames.size(), style.most_lines));
+    text += labelled("backtrace", join(frames, "\n"));
+  }
+  for (const auto& [key, value] : result.details) text += labelled(key, value);
+  return text + labelled("artifacts", result.artifacts) + labelled("repro", result.repro);
+}
+
+std::string format_report(const Report& report, const TerminalStyle& style) {
+  std::string text;
+  size_t unexpected = 0;
+  for (const Result& result : report.results) {
+    if (!result.unexpected) continue;
+    if (++unexpected <= kMostInFull) {
+      text += format_result(result, style) + "\n";
+    } else if (unexpected <= kMostInBrief) {
+      text += headline(result, style);
+    }
+  }
+  if (unexpected > kMostInBrief) text += concat("and ", unexpected - kMostInBrief, " more\n");
+  if (unexpected > kMostInFull) text += "`conformance show REPORT CASE` explains each.\n\n";
+  constexpr size_t kLongestWarning = 600;
+  for (const std::string& warning : report.warnings) {
+    text += concat(paint("warning", kYellow, style), ": ",
+                   printable(warning.substr(0, kLongestWarning), "  "),
+                   warning.size() > kLongestWarning ? "... (the rest is in the report)" : "", "\n");
+  }
+  return text + format_summary(report);
+}
+
+}  // namespace conformance

@@ -1,0 +1,135 @@
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "reports/text_table.h"
+#include "runner/cli/command_line.h"
+#include "runner/commands/commands.h"
+#include "runner/run/exit_code.h"
+#include "runner/run/provenance.h"
+
+namespace conformance {
+namespace {
+
+// An option that is given once for each value, so that it swallows no positional argument.
+void add_repeated(CLI::App& command, const std::string& name, Strings& values,
+                  const std::string& placeholder, const std::string& help) {
+  command.add_option(name, values, help + "; repeats")
+      ->type_name(placeholder)
+      ->allow_extra_args(false);
+}
+
+void add_run(CLI::App& app, Action& action) {
+  auto a = std::make_shared<RunArguments>();
+  CLI::App& run = *app.add_subcommand("run", "Run cases through the reference and the backends");
+  run.add_option("--config", a->config, "The suites and backends")->type_name("FILE")->required();
+  run.add_option("--out", a->out, "Where report.json goes (conformance-out)")->type_name("DIR");
+  add_repeated(run, "-k", a->case_globs, "GLOB", "Only cases whose whole name matches");
+  add_repeated(run, "--op", a->operators, "NAME", "Only cases that use this operator");
+  add_repeated(run, "--suite", a->suites, "NAME|DIR", "In place of the config's suites");
+  add_repeated(run, "--backend", a->backends, "NAME", "Only this backend, and the reference");
+  run.add_option("-j,--jobs", a->jobs, "Cases at a time (one for each core)")->type_name("N");
+  run.add_option("--timeout", a->timeout_seconds, "For one case on one backend")
+      ->type_name("SECONDS");
+  run.add_option("--shard", a->shard, "Only part I of N, counting from 1")->type_name("I/N");
+  run.add_flag("--compile-only", a->compile_only, "Compile or plan, and run nothing");
+  run.add_option("--tolerance", a->tolerance,
+                 "auto, onnx, bound, ulp:N, exact, xla or rtol=R,atol=A")
+      ->type_name("RULE");
+  run.add_option("--max-elements", a->max_elements, "Listed for each output (32)")
+      ->type_name("N|all");
+  run.add_flag("--update-expectations", a->update_expectations, "Record these results as expected");
+  run.add_flag("--ignore-expectations", a->ignore_expectations, "Let every failure fail the run");
+  run.footer("Example:\n  conformance run --config configs/default.json -k '*averagepool*'");
+  run.callback([a, &action] { action = [a] { return run_command(*a); }; });
+}
+
+void add_exec(CLI::App& app, Action& action) {
+  auto a = std::make_shared<ExecArguments>();
+  CLI::App& exec = *app.add_subcommand("exec", "Run one model on the reference executor");
+  exec.add_option("model", a->model, "A .onnx or .onnxtxt file")->type_name("FILE")->required();
+  add_repeated(exec, "--input", a->inputs, "NAME=FILE", "A .pb or .npy file");
+  exec.add_option("--out", a->out, "Where output_0, output_1... go")->type_name("DIR")->required();
+  exec.add_option("--format", a->format, "Of the outputs (npy if an input is, else pb)")
+      ->check(CLI::IsMember({"pb", "npy"}));
+  exec.add_flag("--save-intermediates", a->save_intermediates,
+                "Save every node's outputs in DIR/intermediates");
+  exec.add_option("-j,--jobs", a->threads, "Threads; the results do not depend on it")
+      ->check(CLI::PositiveNumber);
+  exec.footer("Example:\n  conformance exec model.onnx --input x=x.npy --out outputs");
+  exec.callback([a, &action] { action = [a] { return exec_command(*a); }; });
+}
+
+void add_show(CLI::App& app, Action& action) {
+  struct Arguments {
+    fs::path report;
+    std::string case_glob;
+    Strings backends;
+  };
+  auto a = std::make_shared<Arguments>();
+  CLI::App& show = *app.add_subcommand("show", "Explain the results in a report");
+  show.add_option("report", a->report, "report.json, or its folder")->type_name("PATH")->required();
+  show.add_option("case", a->case_glob, "In full; else the unexpected ones")->type_name("GLOB");
+  add_repeated(show, "--backend", a->backends, "NAME", "Only this backend");
+  show.footer("Example:\n  conformance show conformance-out test_averagepool_2d_ceil");
+  show.callback([a, &action] {
+    action = [a] { return show_command(a->report, a->case_glob, a->backends); };
+  });
+}
+
+void add_list(CLI::App& app, Action& action) {
+  struct Arguments {
+    std::string what = "operators";
+    Strings suites;
+  };
+  auto a = std::make_shared<Arguments>();
+  CLI::App& list = *app.add_subcommand("list", "List operator coverage, cases, suites or backends");
+  list.add_option("what", a->what, "(operators)")
+      ->check(CLI::IsMember({"operators", "cases", "suites", "backends"}));
+  add_repeated(list, "--suite", a->suites, "NAME|DIR", "Whose cases count (onnx-node)");
+  list.footer("Example:\n  conformance list cases --suite regressions");
+  list.callback([a, &action] { action = [a] { return list_command(a->what, a->suites); }; });
+}
+
+void add_export(CLI::App& app, Action& action) {
+  struct Arguments {
+    std::string python = "python3";
+    fs::path out;
+  };
+  auto a = std::make_shared<Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("export", "Write an onnx package's node cases as a suite");
+  command.add_option("--python", a->python, "One that has onnx (python3)")->type_name("PROGRAM");
+  command.add_option("--out", a->out, "A new folder")->type_name("DIR")->required();
+  command.footer("Example:\n  conformance export --python venv/bin/python --out onnx-cases");
+  command.callback([a, &action] { action = [a] { return export_command(a->python, a->out); }; });
+}
+
+}  // namespace
+
+void add_core_commands(CLI::App& app, Action& action) {
+  add_run(app, action);
+  add_show(app, action);
+  add_exec(app, action);
+  add_list(app, action);
+  add_export(app, action);
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Holds ONNX backends to a reference executor, element by element.", "conformance");
+  app.set_version_flag("--version", "conformance " + std::string(tool_version()));
+  app.require_subcommand(1);
+  app.get_formatter()->enable_footer_formatting(false);
+  Action action;
+  add_core_commands(app, action);
+  try {
+    app.parse(argc, argv);
+    return action();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitAsExpected : kExitNothingTested;
+  } catch (const std::exception& error) {
+    std::cerr << "conformance: " << printable(error.what(), "  ") << "\n";
+    return kExitNothingTested;
+  }
+}
+
+}  // namespace conformance

@@ -1,0 +1,98 @@
+#include <set>
+
+#include "reference/onnx_io/schemas.h"
+#include "reference/reference.h"
+#include "reports/text_table.h"
+#include "runner/commands/commands.h"
+#include "runner/config/backend_types.h"
+#include "runner/run/exit_code.h"
+#include "runner/run/selection.h"
+#include "suites/loader.h"
+
+namespace conformance {
+namespace {
+
+std::vector<CaseRef> cases_of(const Strings& suites) {
+  Config config;
+  if (!suites.empty()) config.suites = suites;
+  for (std::string& suite : config.suites) suite = resolve_suite(suite, fs::current_path());
+  return select_cases(config, {}).cases;
+}
+
+std::set<const Schema*> versions_used_by(const std::vector<CaseRef>& cases) {
+  std::set<const Schema*> used;
+  for (const CaseRef& ref : cases) {
+    try {
+      for_each_node(load_model_of(ref).model.graph,
+                    [&](const Node& node) { used.insert(node.schema); });
+    } catch (const std::exception&) {
+      continue;  // a broken case tests no operator
+    }
+  }
+  return used;
+}
+
+std::string list_operators(const Strings& suites) {
+  const std::set<const Schema*> used = versions_used_by(cases_of(suites));
+  std::vector<Strings> rows = {
+      {"operator", "domain", "implemented", "missing", "reached by cases"}};
+  int64_t implemented = 0;
+  int64_t reached = 0;
+  const std::vector<const Schema*> schemas = all_schemas();
+  for (const Schema* schema : schemas) {
+    const std::string domain = schema->domain.empty() ? "ai.onnx" : schema->domain;
+    if (rows.back()[0] != schema->op || rows.back()[1] != domain) {
+      rows.push_back({schema->op, domain, "", "", ""});
+    }
+    const auto note = [&](size_t column) {
+      std::string& cell = rows.back()[column];
+      cell += concat(cell.empty() ? "" : " ", schema->version);
+    };
+    const bool has_kernel =
+        builtin_registry().find(schema->domain, schema->op, schema->version) != nullptr;
+    note(has_kernel ? 2 : 3);
+    implemented += has_kernel ? 1 : 0;
+    if (!used.contains(schema)) continue;
+    note(4);
+    ++reached;
+  }
+  return concat(format_table(rows, "lllll"), "\n", rows.size() - 1, " operators in ",
+                schemas.size(), " versions: ", implemented, " implemented, ", reached,
+                " reached by cases\n");
+}
+
+std::string list_cases(const Strings& suites) {
+  std::string text;
+  for (const CaseRef& ref : cases_of(suites)) text += printable(ref.name) + "\n";
+  return text;
+}
+
+std::string list_suites() {
+  std::vector<Strings> rows = {{"suite", "cases"}};
+  for (const std::string& name : builtin_suite_names()) {
+    rows.push_back({name, concat(cases_of({name}).size())});
+  }
+  return format_table(rows, "lr");
+}
+
+std::string list_backends() {
+  std::vector<Strings> rows = {{"type", "keys"}};
+  for (const BackendType& type : backend_types()) {
+    Strings keys;
+    for (const OptionSpec& option : type.options) keys.push_back(option.key);
+    rows.push_back({type.name, join(keys, ", ")});
+  }
+  return format_table(rows, "ll");
+}
+
+}  // namespace
+
+int list_command(const std::string& what, const Strings& suites) {
+  if (what == "operators") print(list_operators(suites));
+  if (what == "cases") print(list_cases(suites));
+  if (what == "suites") print(list_suites());
+  if (what == "backends") print(list_backends());
+  return kExitAsExpected;
+}
+
+}  // namespace conformance

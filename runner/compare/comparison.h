@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/report.h"
+#include "runner/compare/reference_run.h"
+#include "runner/config/tolerance.h"
+
+namespace conformance {
+
+// One list of outputs for each data set.
+using CaseOutputs = std::vector<Values>;
+
+struct Comparison {
+  Status status = Status::Pass;  // or Mismatch, or Inconclusive
+  std::string message;
+  Strings flags;
+  std::vector<OutputDiff> outputs;
+};
+
+struct CompareSettings {
+  enum class Against {
+    Stored,     // where there are stored outputs; else the reference under the default rule
+    Reference,  // as if the reference's outputs were the stored ones
+  };
+
+  const std::string& case_name;
+  const Strings& operators;
+  const Tolerances& tolerances;
+  int64_t max_elements = 0;
+  Against against = Against::Stored;
+};
+
+// Holds outputs to their expected values: structure, types, shapes, then every element.
+Comparison compare_outputs(const CaseOutputs& actual, const Case& test_case,
+                           const ReferenceRun& reference, const CompareSettings& settings);
+
+}  // namespace conformance

@@ -1,0 +1,172 @@
+#include "runner/compare/element.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace conformance {
+namespace {
+
+using Rule = ToleranceRule::Kind;
+
+constexpr double kXlaTolerance = 0.1;
+
+// NaN equals only NaN, and an infinity only itself.
+double distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) : kUnbounded;
+}
+
+uint64_t integer_distance(const Tensor& a, const Tensor& b, int64_t offset) {
+  const uint64_t bias = is_signed(a.dtype()) ? uint64_t{1} << 63 : 0;
+  const uint64_t left = static_cast<uint64_t>(a.integer(offset)) + bias;
+  const uint64_t right = static_cast<uint64_t>(b.integer(offset)) + bias;
+  return std::max(left, right) - std::min(left, right);
+}
+
+// Floats of one sign are ordered as their bits are.
+uint64_t ulp_distance(const Tensor& a, const Tensor& b, int64_t offset) {
+  const bool has_sign = a.dtype() != DType::Float8E8M0;
+  const uint64_t sign = has_sign ? uint64_t{1} << (info(a.dtype()).bits - 1) : 0;
+  const uint64_t left = a.bits(offset);
+  const uint64_t right = b.bits(offset);
+  if (((left ^ right) & sign) != 0) return (left & ~sign) + (right & ~sign);
+  return std::max(left, right) - std::min(left, right);
+}
+
+double distance_at(const Tensor& a, const Tensor& b, int64_t offset) {
+  if (a.dtype() == DType::String) return a.string(offset) == b.string(offset) ? 0 : kUnbounded;
+  if (is_float(a.dtype())) return distance(a.number(offset), b.number(offset));
+  return static_cast<double>(integer_distance(a, b, offset));
+}
+
+// The relative gap between neighbouring values of a type.
+double epsilon(DType dtype) {
+  const FloatFormat* format = info(dtype).format;
+  return std::ldexp(1.0, format != nullptr ? -format->mantissa_bits : -52);
+}
+
+}  // namespace
+
+ElementJudge::ElementJudge(const Tensor& actual, const Standard& standard)
+    : actual_(actual), standard_(standard), rule_(standard.rule.kind) {
+  if (rule_ == Rule::Auto && !standard.is_stored) rule_ = Rule::Bound;
+}
+
+ElementError ElementJudge::error(int64_t offset) const {
+  const Tensor& expected = standard_.expected;
+  const double absolute = distance_at(actual_, expected, offset);
+  if (absolute == 0) return {};
+  if (std::isinf(absolute)) return {kUnbounded, kUnbounded};
+  return {absolute, absolute / std::abs(expected.number(offset)),
+          is_float(expected.dtype()) ? ulp_distance(actual_, expected, offset) : 0};
+}
+
+Verdict ElementJudge::verdict(int64_t offset, const ElementError& error) const {
+  const double bound = standard_.reference ? standard_.reference->error(offset) : 0;
+  if (std::isnan(bound)) return Verdict::Undefined;
+  if (error.absolute == 0) return Verdict::Pass;
+  if (standard_.reference && standard_.reference->is_random()) {
+    if (std::isinf(bound)) return Verdict::TooWide;
+    return is_within_bound(actual_, offset) ? Verdict::Pass : Verdict::Mismatch;
+  }
+  if (is_float(actual_.dtype())) return float_verdict(offset, error);
+  const bool both_are_possible =
+      bound > 0 && is_within_bound(actual_, offset) && is_within_bound(standard_.expected, offset);
+  return both_are_possible ? Verdict::NearTie : Verdict::Mismatch;
+}
+
+Verdict ElementJudge::float_verdict(int64_t offset, const ElementError& error) const {
+  const double actual = actual_.number(offset);
+  const double expected = standard_.expected.number(offset);
+  const auto passes_if = [&](bool holds) {
+    return holds && std::isfinite(error.absolute) ? Verdict::Pass : Verdict::Mismatch;
+  };
+  switch (rule_) {
+    case Rule::Auto: {
+      if (meets_onnx(actual, expected)) return Verdict::Pass;
+      const Verdict verdict = by_bound(offset, error.absolute);
+      return verdict == Verdict::Pass ? Verdict::WithinRounding : verdict;
+    }
+    case Rule::Bound:
+      if (standard_.reference) return by_bound(offset, error.absolute);
+      return meets_onnx(actual, expected) ? Verdict::NoBound : Verdict::Mismatch;
+    case Rule::Ulp:
+      return passes_if(error.ulps <= standard_.rule.ulps);
+    case Rule::Xla:
+      return passes_if(error.absolute < *allowed_error(offset));
+    default:
+      return passes_if(error.absolute <= *allowed_error(offset));
+  }
+}
+
+Verdict ElementJudge::by_bound(int64_t offset, double difference) const {
+  if (!standard_.reference || !is_within_bound(actual_, offset)) return Verdict::Mismatch;
+  const double bound = standard_.reference->error(offset);
+  const double expected = standard_.expected.number(offset);
+  if (standard_.is_stored) {
+    // Only a bound that exists, around a value that the stored one confirms, excuses anything.
+    const bool is_confirmed = is_within_bound(standard_.expected, offset) ||
+                              meets_onnx(standard_.reference->number(offset), expected);
+    if (!is_confirmed || std::isinf(bound)) return Verdict::Mismatch;
+  }
+  if (std::isinf(bound) || std::isinf(difference)) return Verdict::TooWide;
+
+  const double noise = std::max(1e-6, 2 * epsilon(actual_.dtype()));
+  const double scale = std::max(std::abs(expected), typical_magnitude());
+  const double trusted = std::max(1e-3, 4 * epsilon(actual_.dtype()));
+  const bool is_telling = bound <= scale + noise && difference <= trusted * scale + noise;
+  return is_telling ? Verdict::Pass : Verdict::TooWide;
+}
+
+bool ElementJudge::is_within_bound(const Tensor& tensor, int64_t offset) const {
+  const double bound = standard_.reference->error(offset);
+  // Strings have no distance, so any doubt about one is total.
+  if (tensor.dtype() == DType::String && bound > 0) return true;
+  return distance_at(tensor, *standard_.reference, offset) <= bound;
+}
+
+bool ElementJudge::meets_onnx(double value, double expected) const {
+  const double difference = distance(value, expected);
+  return difference == 0 ||
+         (std::isfinite(difference) &&
+          difference <= standard_.onnx_atol + standard_.onnx_rtol * std::abs(expected));
+}
+
+// An element that cancels to nearly nothing is measured against its neighbours.
+double ElementJudge::typical_magnitude() const {
+  if (typical_magnitude_) return *typical_magnitude_;
+  constexpr int64_t kSamples = 1000;
+  const Tensor& expected = standard_.expected;
+  std::vector<double> magnitudes;
+  for (int64_t i = 0; i < expected.size(); i += expected.size() / kSamples | 1) {
+    const double magnitude = std::abs(expected.number(i));
+    if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
+  }
+  std::ranges::sort(magnitudes);
+  return typical_magnitude_.emplace(magnitudes.empty() ? 0 : magnitudes[magnitudes.size() / 2]);
+}
+
+std::optional<double> ElementJudge::allowed_error(int64_t offset) const {
+  if (!is_float(actual_.dtype())) return std::nullopt;
+  const double magnitude = std::abs(standard_.expected.number(offset));
+  if (!std::isfinite(magnitude)) return 0;
+  switch (rule_) {
+    case Rule::Auto:
+    case Rule::Onnx:
+      return standard_.onnx_atol + standard_.onnx_rtol * magnitude;
+    case Rule::Explicit:
+      return standard_.rule.atol + standard_.rule.rtol * magnitude;
+    case Rule::Xla:
+      return kXlaTolerance * (std::fmax(magnitude, std::abs(actual_.number(offset))) + 1);
+    case Rule::Exact:
+      return 0;
+    case Rule::Bound:
+      if (standard_.reference) return standard_.reference->error(offset);
+      break;
+    case Rule::Ulp:
+      break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace conformance

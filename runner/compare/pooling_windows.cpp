@@ -1,0 +1,71 @@
+#include "runner/compare/pooling_windows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/ops/pooling/pooling_geometry.h"
+
+namespace conformance {
+namespace {
+
+constexpr std::string_view kPools[] = {"AveragePool",       "MaxPool",       "LpPool",
+                                       "GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"};
+
+// What the right sum must have been divided by to give the actual value.
+std::optional<double> implied_divisor(const ElementDiff& element, int64_t divisor) {
+  const double* average = std::get_if<double>(&element.reference);
+  const double* actual = std::get_if<double>(&element.actual);
+  if (average == nullptr || actual == nullptr) return std::nullopt;
+  const double implied = *average * static_cast<double>(divisor) / *actual;
+  if (!std::isfinite(implied) || implied <= 0) return std::nullopt;
+  const double whole = std::round(implied);
+  return std::abs(implied - whole) <= 2e-3 * whole ? whole : implied;
+}
+
+}  // namespace
+
+Strings PoolingWindows::Pool::flags_of(const Window& window) const {
+  Strings flags;
+  if (window.overhang > 0) flags.emplace_back(kOverhangFlag);
+  if (window.padding > 0 && has_count_include_pad)
+    flags.emplace_back("count_include_pad_sensitive");
+  if (window.inputs.empty()) flags.emplace_back("only_padding");
+  if (window.padding > 0) flags.emplace_back("touches_padding");
+  return flags;
+}
+
+void PoolingWindows::note(const Call& call) {
+  const Node& node = call.node();
+  if (node.schema == nullptr || std::ranges::count(kPools, node.op) == 0) return;
+  const Pool pool{pooling_geometry(call), node.op.ends_with("AveragePool"),
+                  call.has("count_include_pad"), call.flag_or("count_include_pad", false)};
+  if (std::ranges::any_of(pool.geometry.axes, &WindowAxis::dropped_last_window)) {
+    case_flags_.emplace("ceil_mode_window_dropped");
+  }
+  const int64_t windows = pool.geometry.plane_count() > 0 ? pool.geometry.output_plane_size() : 0;
+  for (int64_t offset = 0; offset < windows; ++offset) {
+    for (std::string& flag : pool.flags_of(pool.geometry.window(offset))) {
+      case_flags_.insert(std::move(flag));
+    }
+  }
+  if (call.depth() > 0) return;
+  for (const std::string& name : node.outputs) by_output_.emplace(name, pool);
+}
+
+void PoolingWindows::annotate(OutputDiff& output) const {
+  const auto found = by_output_.find(output.name);
+  if (found == by_output_.end()) return;
+  const Pool& pool = found->second;
+  if (output.shape != pool.geometry.output_shape()) return;
+  for (ElementDiff& element : output.elements) {
+    const Window window = pool.geometry.window(offset_of(element.index, output.shape) %
+                                               pool.geometry.output_plane_size());
+    element.flags = pool.flags_of(window);
+    element.window = {std::ssize(window.inputs), window.padding, window.overhang};
+    if (!pool.averages) continue;
+    element.window->divisor = window.divisor(pool.count_include_pad);
+    element.window->implied_divisor = implied_divisor(element, *element.window->divisor);
+  }
+}
+
+}  // namespace conformance

@@ -1,0 +1,59 @@
+#include "runner/compare/reference_run.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "reference/exec/interpreter.h"
+
+namespace conformance {
+
+std::vector<const Ambiguity*> ReferenceRun::ambiguities() const {
+  std::vector<const Ambiguity*> all;
+  for (const RunResult& result : results) {
+    for (const Ambiguity* met : result.ambiguities) {
+      if (std::ranges::count(all, met->id, &Ambiguity::id) == 0) all.push_back(met);
+    }
+  }
+  std::ranges::sort(all, {}, &Ambiguity::id);
+  return all;
+}
+
+bool ReferenceRun::has_random_output() const {
+  return std::ranges::any_of(results, [](const RunResult& result) {
+    return std::ranges::any_of(
+        result.outputs, [](const Value& output) { return output.any_tensor(&Tensor::is_random); });
+  });
+}
+
+ReferenceRun run_case_on_reference(const Case& test_case, const Registry& registry,
+                                   RunOptions options, double timeout_seconds) {
+  using Clock = std::chrono::steady_clock;
+  const std::function<bool()> is_interrupted = std::move(options.should_stop);
+  const Clock::time_point start = Clock::now();
+  options.should_stop = [&] {
+    return (is_interrupted && is_interrupted()) ||
+           std::chrono::duration<double>(Clock::now() - start).count() > timeout_seconds;
+  };
+
+  ReferenceRun run{.has_bounds = options.bounds};
+  options.on_node = [&](const Call& call, const Values&) { run.windows.back().note(call); };
+  try {
+    for (const DataSet& data_set : test_case.data_sets) {
+      run.windows.emplace_back();
+      run.results.push_back(interpret(registry, test_case.model, data_set.inputs, options));
+    }
+    return run;
+  } catch (const Cancelled&) {
+    if (is_interrupted && is_interrupted()) throw;
+    return {Status::Timeout, concat("the reference needs over ", timeout_seconds, " s")};
+  } catch (const Unsupported& error) {
+    return {Status::Unsupported, error.what()};
+  } catch (const InvalidModel& error) {
+    return {Status::InvalidCase, error.what()};
+  } catch (const std::exception& error) {
+    return {Status::RunError, error.what()};
+  }
+}
+
+}  // namespace conformance

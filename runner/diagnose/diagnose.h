@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "runner/compare/judge.h"
+
+namespace conformance {
+
+// The known wrong semantics that reproduce mismatching outputs in full.
+std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual);
+
+}  // namespace conformance

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "reference/onnx_io/files.h"
+#include "reports/report.h"
+
+namespace conformance {
+
+// The options of `conformance run`. Those that are set replace the config's.
+struct RunArguments {
+  fs::path config;
+  fs::path out = "conformance-out";
+  Strings case_globs;
+  Strings operators;
+  Strings suites;
+  Strings backends;
+  std::optional<int64_t> jobs;
+  std::optional<double> timeout_seconds;
+  std::string shard;  // "I/N"
+  bool compile_only = false;
+  std::string tolerance;
+  std::string max_elements;  // a number, or "all"
+  bool update_expectations = false;
+  bool ignore_expectations = false;
+};
+
+}  // namespace conformance

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "runner/compare/judge.h"
+#include "runner/run/arguments.h"
+#include "runner/supervise/worker.h"
+
+namespace conformance {
+
+// A backend as one run sees it.
+struct Contender {
+  const BackendConfig& config;
+  std::unique_ptr<Expectations> expectations;  // may be null
+  std::string cannot_start;                    // why, for an optional one
+};
+
+// What all jobs of a run share and none changes.
+struct RunContext {
+  const Config& config;
+  const RunArguments& arguments;
+  std::vector<Contender> contenders;
+  std::unique_ptr<Expectations> reference_expectations;
+};
+
+// One job: takes cases through load, reference, backends, comparison and diagnosis, with a worker
+// of its own for each backend.
+class CaseRunner {
+ public:
+  explicit CaseRunner(const RunContext& context);
+
+  // In the order of the contenders.
+  Worker& worker(size_t index) { return workers_[index]; }
+  const std::set<std::string>& files_loaded_by(size_t index) const { return files_[index]; }
+
+  // Throws Cancelled on an interrupt, and nothing because of the case or a backend.
+  std::vector<Result> run(const CaseRef& ref);
+
+ private:
+  std::optional<std::string> skip_reason(const CaseRef& ref, size_t contender) const;
+  std::optional<std::string> reference_skip_reason(const CaseRef& ref) const;
+  std::vector<Result> same_for_all(const CaseRef& ref, const Result& base) const;
+  std::vector<Result> run_loaded(const CaseRef& ref, const Case& test_case, Result base);
+  std::vector<Result> run_backend(size_t index, const CaseRef& ref, const Case& test_case,
+                                  Judge& judge, const Result& base);
+
+  const RunContext& context_;
+  std::vector<Worker> workers_;
+  std::vector<std::set<std::string>> files_;
+};
+
+}  // namespace conformance

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "reports/report.h"
+
+namespace conformance {
+
+inline constexpr int kExitAsExpected = 0;
+inline constexpr int kExitUnexpected = 1;
+inline constexpr int kExitNothingTested = 2;
+
+// Why a report, complete or not, shows nothing trustworthy, with the remedy; empty if it does.
+std::string why_nothing_was_tested(const Report& report);
+
+int exit_code_of(const Report& report);
+
+}  // namespace conformance

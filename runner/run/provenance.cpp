@@ -1,0 +1,183 @@
+#include "runner/run/provenance.h"
+
+#include <openssl/evp.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+
+#include "backends/protocol/host.h"
+#include "reference/core/text.h"
+#include "reference/onnx_io/schemas.h"
+#include "runner/config/variables.h"
+
+namespace conformance {
+namespace {
+
+// Those known to change results. Never the whole environment, which holds secrets.
+constexpr const char* kVariables[] = {"CUBLAS_WORKSPACE_CONFIG",
+                                      "CUDA_VISIBLE_DEVICES",
+                                      "CUDNN_ERRATA_JSON_FILE",
+                                      "DNNL_DEFAULT_FPMATH_MODE",
+                                      "DNNL_MAX_CPU_ISA",
+                                      "JAX_DEFAULT_MATMUL_PRECISION",
+                                      "JAX_ENABLE_X64",
+                                      "JAX_PLATFORMS",
+                                      "LD_LIBRARY_PATH",
+                                      "LD_PRELOAD",
+                                      "NVIDIA_TF32_OVERRIDE",
+                                      "OCL_ICD_FILENAMES",
+                                      "OCL_ICD_VENDORS",
+                                      "OMP_NUM_THREADS",
+                                      "ONEDNN_DEFAULT_FPMATH_MODE",
+                                      "ONEDNN_MAX_CPU_ISA",
+                                      "OPENBLAS_CORETYPE",
+                                      "PYTHONPATH",
+                                      "XLA_FLAGS"};
+
+// Those that engines choose their kernels by.
+constexpr const char* kCpuFeatures[] = {
+    "sse4_2",      "avx",         "avx2",        "fma",      "f16c",  "avx_vnni", "avx512f",
+    "avx512_vnni", "avx512_bf16", "avx512_fp16", "amx_tile", "asimd", "sve"};
+
+class Sha256 {
+ public:
+  Sha256() { EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr); }
+
+  void add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
+
+  std::string hex() {
+    unsigned char digest[32];
+    EVP_DigestFinal_ex(context_.get(), digest, nullptr);
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    std::string text;
+    for (const unsigned char byte : digest) text += {kDigits[byte >> 4], kDigits[byte & 15]};
+    return text;
+  }
+
+ private:
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free};
+};
+
+// Empty if the file cannot be read.
+std::string sha256_of_file(const fs::path& path) {
+  std::error_code unreadable;
+  if (!fs::is_regular_file(path, unreadable)) return {};
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 16, '\0');
+  Sha256 hash;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    hash.add({block.data(), static_cast<size_t>(file.gcount())});
+  }
+  return file.eof() ? hash.hex() : "";
+}
+
+// The value on the first line of a /proc file that starts with `key`.
+std::string proc_field(const fs::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const size_t value = line.find_first_not_of(" \t", line.find(':') + 1);
+    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
+  }
+  return {};
+}
+
+std::string cpu_features() {
+  const std::string flags = concat(" ", proc_field("/proc/cpuinfo", "flags"),
+                                   proc_field("/proc/cpuinfo", "Features"), " ");
+  Strings present;
+  for (const char* feature : kCpuFeatures) {
+    if (flags.find(concat(" ", feature, " ")) != std::string::npos) present.emplace_back(feature);
+  }
+  return join(present, " ");
+}
+
+// Asking the driver's files keeps CUDA out of this process.
+std::string gpu_models() {
+  Strings models;
+  std::error_code no_driver;
+  for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", no_driver)) {
+    models.push_back(proc_field(gpu.path() / "information", "Model"));
+  }
+  std::ranges::sort(models);
+  return join(models, ", ");
+}
+
+std::string without_secrets(std::string text, const StringMap& variables) {
+  for (const auto& [name, value] : variables) {
+    if (!is_secret(name) || value.empty()) continue;
+    const std::string mask = concat("${", name, "}");
+    for (size_t at = text.find(value); at != std::string::npos;
+         at = text.find(value, at + mask.size())) {
+      text.replace(at, value.size(), mask);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string_view tool_version() { return CONFORMANCE_VERSION; }
+
+std::string sha256(std::string_view bytes) {
+  Sha256 hash;
+  hash.add(bytes);
+  return hash.hex();
+}
+
+Environment describe_environment() {
+  utsname system{};
+  uname(&system);
+  Environment environment{.tool_version = std::string(tool_version()),
+                          .host = system.nodename,
+                          .os = concat(system.sysname, " ", system.release, " ", system.machine),
+                          .cpu = proc_field("/proc/cpuinfo", "model name"),
+                          .cpu_features = cpu_features(),
+                          .gpu = gpu_models(),
+                          .driver = proc_field("/proc/driver/nvidia/version", "NVRM version")};
+  for (const char* name : kVariables) {
+    if (const char* value = std::getenv(name)) environment.variables[name] = value;
+  }
+  return environment;
+}
+
+BackendInfo describe_backend(const BackendConfig& backend, const Config& config) {
+  BackendInfo info{.name = backend.name, .type = backend.type};
+  for (const auto& [key, value] : options_as_text(backend)) {
+    info.options[key] = without_secrets(value, config.variables);
+  }
+  for (const auto& [name, value] : backend.env) {
+    info.env[name] = is_secret(name) ? "(hidden)" : without_secrets(value, config.variables);
+  }
+  return info;
+}
+
+BackendInfo describe_reference() {
+  BackendInfo info{.name = std::string(kReferenceBackend),
+                   .type = std::string(kReferenceBackend),
+                   .version = std::string(tool_version()),
+                   .details = {{"latest_opset", concat(latest_opset(kDefaultDomain))}}};
+  add_files({"/proc/self/exe"}, info);
+  return info;
+}
+
+void add_identity(const protocol::Identity& identity, BackendInfo& info) {
+  info.version = identity.version;
+  info.details = identity.details;
+  add_files(identity.files, info);
+}
+
+void add_files(const Strings& paths, BackendInfo& info) {
+  for (const std::string& path : paths) {
+    std::error_code missing;
+    const fs::path resolved = fs::canonical(path, missing);
+    const std::string name = missing ? path : resolved.string();
+    if (std::ranges::count(info.files, name, &LoadedFile::path) > 0) continue;
+    info.files.push_back({name, sha256_of_file(name)});
+  }
+}
+
+}  // namespace conformance

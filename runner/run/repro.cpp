@@ -1,0 +1,40 @@
+#include "runner/run/repro.h"
+
+#include "backends/protocol/host.h"
+#include "reference/core/text.h"
+#include "runner/config/glob.h"
+
+namespace conformance {
+namespace {
+
+// The short name only if it leads to this very program.
+std::string own_command() {
+  const fs::path self = fs::canonical("/proc/self/exe");
+  std::error_code not_found;
+  return fs::equivalent(find_program("conformance"), self, not_found) ? "conformance"
+                                                                      : self.string();
+}
+
+}  // namespace
+
+std::string repro_command(const Result& result, const Report& report) {
+  static const std::string program = own_command();
+  const Invocation& run = report.invocation;
+  Strings words = {program,     "run",
+                   "--config",  run.config,
+                   "--suite",   run.suites.at(result.suite),
+                   "-k",        glob_escape(result.case_name),
+                   "--backend", result.backend};
+  words.insert(words.end(), run.options.begin(), run.options.end());
+  if (is_failure(result.status) && !result.unexpected) words.emplace_back("--ignore-expectations");
+  // Not the default folder, which may hold the report that this command came from.
+  words.insert(words.end(), {"--out", "conformance-out/repro"});
+
+  std::string assignments;
+  for (const auto& [name, value] : run.config_variables) {
+    assignments += concat(name, "=", shell_quote(value), " ");
+  }
+  return assignments + shell_command(words);
+}
+
+}  // namespace conformance

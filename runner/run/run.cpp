@@ -1,0 +1,213 @@
+#include "runner/run/run.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <ctime>
+#include <future>
+#include <mutex>
+#include <utility>
+
+#include "reports/report_json.h"
+#include "runner/config/usage_error.h"
+#include "runner/config/variables.h"
+#include "runner/run/case_runner.h"
+#include "runner/run/plan.h"
+#include "runner/run/progress.h"
+#include "runner/run/provenance.h"
+#include "runner/run/repro.h"
+#include "runner/run/selection.h"
+#include "runner/supervise/interrupt.h"
+
+namespace conformance {
+namespace {
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+// Found out now, not after an hour of running.
+void check_writable(const fs::path& out) {
+  std::error_code error;
+  fs::create_directories(out, error);
+  require<UsageError>(!error && access(out.c_str(), W_OK | X_OK) == 0, "cannot write to ",
+                      out.string(), error ? ": " + error.message() : "", "; choose another --out");
+}
+
+RunContext make_context(const Config& config, const RunArguments& arguments) {
+  const auto load = [&](const ExpectationsSource& source) -> std::unique_ptr<Expectations> {
+    if (!source || arguments.ignore_expectations) return nullptr;
+    return source(arguments.update_expectations);
+  };
+  RunContext context{config, arguments, {}, load(config.reference_expectations)};
+  bool has_file = context.reference_expectations != nullptr;
+  for (const BackendConfig& backend : config.backends) {
+    context.contenders.push_back({backend, load(backend.expectations)});
+    has_file = has_file || backend.expectations;
+  }
+  require<UsageError>(has_file || !arguments.update_expectations,
+                      "--update-expectations has no file to update; give a backend one, as in "
+                      "\"expectations\": \"mine.expected.json\"");
+  return context;
+}
+
+class Run {
+ public:
+  Run(const Config& config, const RunArguments& arguments)
+      : selection_(select_cases(config, arguments)), context_(make_context(config, arguments)) {
+    report_.environment = describe_environment();
+    report_.warnings = selection_.warnings;
+    report_.invocation = {.config = config.path,
+                          .config_sha256 = sha256(read_file(config.path)),
+                          .config_variables = config.variables,
+                          .suites = selection_.suites,
+                          .options = verdict_options(arguments),
+                          .shard = selection_.shard,
+                          .started = utc_now()};
+    std::erase_if(report_.invocation.config_variables,
+                  [](const auto& variable) { return is_secret(variable.first); });
+    for (const BackendConfig& backend : config.backends) {
+      report_.backends.push_back(describe_backend(backend, config));
+    }
+  }
+
+  Report execute() && {
+    CaseRunner first(context_);
+    start_backends(first);
+    run_cases(first);
+    report_.backends.push_back(describe_reference());
+    report_.complete = finished_cases_ == selection_.cases.size();
+    sort_results(report_.results);
+    settle_expectations(std::string(kReferenceBackend), context_.reference_expectations.get());
+    for (const Contender& contender : context_.contenders) {
+      if (!contender.cannot_start.empty()) continue;
+      settle_expectations(contender.config.name, contender.expectations.get());
+    }
+    for (Result& result : report_.results) {
+      if (is_failure(result.status) || result.unexpected || result.status == Status::Inconclusive) {
+        result.repro = repro_command(result, report_);
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  void start_backends(CaseRunner& runner) {
+    for (size_t i = 0; i < context_.contenders.size(); ++i) {
+      Contender& contender = context_.contenders[i];
+      try {
+        add_identity(runner.worker(i).start(), report_.backends[i]);
+      } catch (const CannotStart& error) {
+        require<UsageError>(contender.config.is_optional, "the backend '", contender.config.name,
+                            "' cannot start: ", error.what());
+        report_.backends[i].skipped = contender.cannot_start = error.what();
+        report_.warnings.push_back(concat("the optional backend '", contender.config.name,
+                                          "' was skipped: ", error.what()));
+      } catch (const Cancelled&) {
+        return;
+      }
+    }
+  }
+
+  // A worker dies with the thread that started it, so each job makes and ends its own.
+  void run_cases(CaseRunner& first) {
+    Progress progress(std::ssize(selection_.cases));
+    std::vector<std::set<std::string>> late_files(context_.contenders.size());
+    const auto work = [&](CaseRunner& runner) {
+      take_cases(runner, progress);
+      const std::scoped_lock lock(mutex_);
+      for (size_t i = 0; i < late_files.size(); ++i) {
+        late_files[i].insert(runner.files_loaded_by(i).begin(), runner.files_loaded_by(i).end());
+      }
+    };
+    std::vector<std::future<void>> jobs;
+    while (std::ssize(jobs) + 1 < std::min(context_.config.jobs, std::ssize(selection_.cases))) {
+      jobs.push_back(std::async(std::launch::async, [&] {
+        CaseRunner runner(context_);
+        work(runner);
+      }));
+    }
+    work(first);
+    for (std::future<void>& job : jobs) job.get();
+    for (size_t i = 0; i < late_files.size(); ++i) {
+      add_files({late_files[i].begin(), late_files[i].end()}, report_.backends[i]);
+    }
+  }
+
+  void take_cases(CaseRunner& runner, Progress& progress) {
+    for (size_t i = next_case_++; i < selection_.cases.size(); i = next_case_++) {
+      if (interrupt_signal() != 0) return;
+      std::vector<Result> results;
+      try {
+        results = runner.run(selection_.cases[i]);
+      } catch (const Cancelled&) {
+        return;
+      }
+      for (Result& result : results) judge(result);
+      const std::scoped_lock lock(mutex_);
+      ++finished_cases_;
+      progress.finish_case(std::ranges::any_of(results, &Result::unexpected));
+      std::ranges::move(results, std::back_inserter(report_.results));
+    }
+  }
+
+  void judge(Result& result) const {
+    const Expectations* expectations = context_.reference_expectations.get();
+    for (const Contender& contender : context_.contenders) {
+      if (contender.config.name == result.backend) expectations = contender.expectations.get();
+    }
+    result.unexpected = is_failure(result.status);
+    result.expectation.clear();
+    if (expectations != nullptr) expectations->judge(result);
+  }
+
+  void settle_expectations(const std::string& backend, Expectations* expectations) {
+    if (expectations == nullptr) return;
+    if (context_.arguments.update_expectations && report_.complete) {
+      std::vector<const Result*> results;
+      for (const Result& result : report_.results) {
+        if (result.backend == backend) results.push_back(&result);
+      }
+      const int64_t changed = expectations->update(results);
+      std::fputs(
+          concat("Expectations of '", backend, "': ", counted(changed, "change"), "\n").c_str(),
+          stderr);
+      for (Result& result : report_.results) judge(result);
+    }
+    // Other suites than the config's make most entries look dead.
+    if (!context_.arguments.suites.empty()) return;
+    const Strings dead = expectations->dead_entries(selection_.all_cases);
+    if (dead.empty()) return;
+    report_.warnings.push_back(concat("these entries in the expectations of '", backend,
+                                      "' match no case: ", join(dead, ", ")));
+  }
+
+  Selection selection_;
+  RunContext context_;
+  Report report_;
+  std::atomic<size_t> next_case_ = 0;
+  size_t finished_cases_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+Report run_config(const RunArguments& arguments) {
+  const Stopwatch stopwatch;
+  catch_interrupts();
+  const Config config = effective_config(arguments);
+  limits() = config.limits;
+  Run run(config, arguments);
+  check_writable(arguments.out);
+  Report report = std::move(run).execute();
+  report.invocation.duration_ms = stopwatch.milliseconds();
+  write_report(report, arguments.out);
+  return report;
+}
+
+}  // namespace conformance

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runner/config/config.h"
+#include "runner/run/arguments.h"
+#include "suites/catalog.h"
+
+namespace conformance {
+
+struct Selection {
+  std::vector<CaseRef> cases;     // sorted
+  std::vector<CaseId> all_cases;  // of the suites, selected or not
+  StringMap suites;               // from the name in results to the argument of --suite
+  std::optional<Shard> shard;
+  Strings warnings;
+};
+
+// Applies -k, --op and --shard to the config's suites. Throws UsageError if nothing is left to
+// divide; a shard itself may be empty.
+Selection select_cases(const Config& config, const RunArguments& arguments);
+
+}  // namespace conformance
