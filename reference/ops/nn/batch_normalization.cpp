@@ -4,6 +4,7 @@
 #include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/normalization.h"
+#include "reference/ops/nn/result_writer.h"
 #include "reference/ops/nn/statistics.h"
 
 namespace conformance {
@@ -60,6 +61,7 @@ Tensor apply(const Call& call, const Tensor& x, const std::vector<Moments>& mome
   const bool wants_bounds = call.wants_bounds();
   const int64_t cells = x.dim(2);
   TensorBuilder y(x.dtype(), call.tensor(kX).shape());
+  const ResultWriter writer(call, y);
   call.parallel_for(cells == 0 ? 0 : x.size() / cells, 16 * cells, [&](int64_t begin, int64_t end) {
     for (int64_t plane = begin; plane < end; ++plane) {
       const int64_t feature = plane % x.dim(1);
@@ -68,9 +70,11 @@ Tensor apply(const Call& call, const Tensor& x, const std::vector<Moments>& mome
       const Real factor = cast_to(call.tensor(kScale).real(feature), precision) /
                           sqrt(cast_to(moments[feature].variance, precision) + epsilon);
       for (int64_t i = plane * cells; i < (plane + 1) * cells; ++i) {
-        y.set(i, wants_bounds
-                     ? add_bias(standardize(cast_to(x.real(i), precision), mean, factor), bias)
-                     : (x.number(i) - mean.value) * factor.value + bias.value);
+        if (wants_bounds) {
+          writer.set(i, add_bias(standardize(cast_to(x.real(i), precision), mean, factor), bias));
+        } else {
+          writer.set(i, (x.number(i) - mean.value) * factor.value + bias.value);
+        }
       }
     }
   });

@@ -8,6 +8,7 @@
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/product_block.h"
+#include "reference/ops/nn/result_writer.h"
 
 namespace conformance {
 namespace {
@@ -181,7 +182,7 @@ int64_t result_offset(const Product& product, const Block& block, int64_t row, i
 }
 
 void store(const Product& product, const Block& block, std::span<const double> sums,
-           const std::optional<BlockBounds>& bounds, TensorBuilder& result) {
+           const std::optional<BlockBounds>& bounds, const ResultWriter& result) {
   for (int64_t row = 0; row < block.rows.count; ++row) {
     for (int64_t column = 0; column < block.columns.count; ++column) {
       Real addend;
@@ -245,7 +246,7 @@ Tensor multiply(const Call& call, const Product& product, DType dtype) {
     }
     std::optional<BlockBounds> bounds;
     if (call.wants_bounds()) bounds.emplace(product, block, left, right);
-    store(product, block, sums, bounds, result);
+    store(product, block, sums, bounds, {call, result});
   });
   return std::move(result).finish();
 }
