@@ -59,10 +59,10 @@ Tensor apply(const Call& call, const Tensor& x, const std::vector<Moments>& mome
   const Precision precision = coarsest_precision(call);
   const double epsilon = call.number("epsilon");
   const bool wants_bounds = call.wants_bounds();
-  const int64_t cells = x.dim(2);
+  const int64_t cells = x.size() == 0 ? 1 : x.dim(2);
   TensorBuilder y(x.dtype(), call.tensor(kX).shape());
   const ResultWriter writer(call, y);
-  call.parallel_for(cells == 0 ? 0 : x.size() / cells, 16 * cells, [&](int64_t begin, int64_t end) {
+  call.parallel_for(x.size() / cells, 16 * cells, [&](int64_t begin, int64_t end) {
     for (int64_t plane = begin; plane < end; ++plane) {
       const int64_t feature = plane % x.dim(1);
       const Real mean = cast_to(moments[feature].mean, precision);
