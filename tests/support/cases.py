@@ -129,6 +129,9 @@ def node_case(op, version, inputs, expected=None, *, outputs=None, domain="", **
     inputs = [value for value in inputs if value is not None]
     expected = expected and [value for value in expected if value is not None]
 
+    if not domain and version < 6 and any(getattr(x, "dtype", None) == np.float16 for x in inputs):
+        fields["onnxruntime_differs"] = "it widens float16 with a Cast of a later opset"
+
     node = helper.make_node(op, input_names, output_names, domain=domain, **options)
     declared = map(helper.make_value_info, filter(None, input_names), map(type_of, inputs))
     opsets = {"": LAST_OPSET_OF_ONNXRUNTIME, domain: version}

@@ -13,6 +13,7 @@ namespace {
 using Labels = std::vector<int64_t>;
 
 constexpr std::string_view kEllipsis = "...";
+constexpr int64_t kLongRun = 1 << 16;
 
 int64_t letter_count(std::string_view term) {
   return std::ssize(term) - (term.find(kEllipsis) == term.npos ? 0 : std::ssize(kEllipsis));
@@ -191,7 +192,7 @@ Tensor contract_all(const Call& call, const Equation& equation, int64_t depth) {
     Sum sum(call.precision());
     uint64_t wrapped_sum = 0;
     for (int64_t k = 0; k < depth; ++k) {
-      if (k % 65536 == 65535) call.check_cancelled();
+      if ((k + 1) % kLongRun == 0) call.check_cancelled();
       Real term;
       uint64_t wrapped_term = 1;
       for (size_t i = 0; i < operands.size(); ++i) {
@@ -207,10 +208,9 @@ Tensor contract_all(const Call& call, const Equation& equation, int64_t depth) {
     }
     is_real ? y.set(offset, sum.total()) : y.set_bits(offset, wrapped_sum);
   };
-  call.parallel_for(y.size(), 64 * std::min<int64_t>(depth, 1 << 20),
-                    [&](int64_t begin, int64_t end) {
-                      for (int64_t offset = begin; offset < end; ++offset) compute(offset);
-                    });
+  call.parallel_for(y.size(), 64 * std::min(depth, kLongRun), [&](int64_t begin, int64_t end) {
+    for (int64_t offset = begin; offset < end; ++offset) compute(offset);
+  });
   return std::move(y).finish();
 }
 
@@ -219,9 +219,10 @@ Tensor contract_all(const Call& call, const Equation& equation, int64_t depth) {
 Outputs einsum(const Call& call) {
   const Equation equation = read_equation(call);
   const int64_t depth = element_count(equation.shape_of(equation.summed));
-  // A pair's table of offsets grows with the depth, which must therefore be that of real data.
+  // Several summed labels need a table of offsets, which must stay small.
   const bool is_pair = call.input_count() == 2 && is_float(call.tensor(0).dtype()) &&
-                       depth <= std::max(call.tensor(0).size(), call.tensor(1).size());
+                       depth <= std::max(call.tensor(0).size(), call.tensor(1).size()) &&
+                       (equation.summed.size() <= 1 || depth <= kLongRun);
   return {is_pair ? contract_pair(call, equation, depth) : contract_all(call, equation, depth)};
 }
 
