@@ -42,6 +42,7 @@ clang_tidy() {
   compiler=$(command -v x86_64-conda-linux-gnu-g++)
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
     --extra-arg="--sysroot=$("$compiler" -print-sysroot)" \
+    --extra-arg="-idirafter$("$compiler" -print-file-name=include)" \
     --extra-arg="--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")"
 }
 
