@@ -1,0 +1,70 @@
+"""The bounds of the arithmetic operators admit every right answer, and no near miss."""
+
+import numpy as np
+from onnx import TensorProto, numpy_helper
+
+from tests.support.cases import f32, graph_case, i64, node_case
+from tests.support.product import run
+
+LOWEST = np.finfo(np.float32).min
+TENTH = np.float32(0.1)
+
+
+def after_thirds(output_type, body):
+    """s is 1, 2.5 and 2.5, each within a rounding error."""
+    text = f"""thirds (float[3] x) => ({output_type}[N] y) {{
+        three = Constant<value_float = 3.0>() t = Div(x, three) s = Mul(t, three) {body}
+    }}"""
+    return graph_case(text, 21, [f32(1, 2.5, 2.5)])
+
+
+def masked_softmax():
+    text = """masked (float[3] x, float[3] mask) => (float[3] y) {
+        e = Erf(x) s = Add(e, mask) y = Softmax(s)
+    }"""
+    return graph_case(text, 21, [f32(1, 1, 1), f32(0, LOWEST, 0)])
+
+
+def u8(*values):
+    return np.array(values, np.uint8)
+
+
+FLOOR = after_thirds("float", "y = Floor(s)")
+TO_INT64 = node_case("Cast", 21, [f32(1.75, 1e30)], to=TensorProto.INT64)
+DIVISION = node_case("Div", 14, [i64(-7, 1, -(2**63)), i64(2, 0, -1)])
+QUANTIZATION = node_case("QuantizeLinear", 21, [f32(0.35, np.nan), TENTH])
+UNSORTED = node_case("TopK", 11, [f32(1, 3, 2), i64(2)], outputs=2, sorted=0)
+ANSWERS = {
+    "floor_at_a_whole_number": (FLOOR, [f32(0, 2, 2)], "inconclusive"),
+    "floor_between_whole_numbers": (FLOOR, [f32(1, 3, 2)], "mismatch"),
+    "argmax_of_a_near_tie": (after_thirds("int64", "y = ArgMax(s)"), [i64(2)], "inconclusive"),
+    "argmin_without_a_tie": (after_thirds("int64", "y = ArgMin(s)"), [i64(1)], "mismatch"),
+    "masked_softmax": (masked_softmax(), [f32(0.5, 0, 0.5)], "pass"),
+    "masked_softmax_a_little_off": (masked_softmax(), [f32(0.50002, 0, 0.49998)], "mismatch"),
+    "masked_softmax_that_leaks": (masked_softmax(), [f32(0.5, 1e-30, 0.5)], "mismatch"),
+    "gelu": (node_case("Gelu", 20, [f32(1)]), [f32(0.8413447)], "pass"),
+    "gelu_by_tanh_instead": (node_case("Gelu", 20, [f32(1)]), [f32(0.841192)], "mismatch"),
+    "cast_out_of_range": (TO_INT64, [i64(1, 42)], "pass"),
+    "cast_that_rounds": (TO_INT64, [i64(2, 42)], "mismatch"),
+    "undefined_quotients": (DIVISION, [i64(-3, 42, 42)], "pass"),
+    "floored_quotient": (DIVISION, [i64(-4, 42, 42)], "mismatch"),
+    "quantized_in_float32": (QUANTIZATION, [u8(4, 42)], "pass"),
+    "quantized_in_double": (QUANTIZATION, [u8(3, 42)], "mismatch"),
+    "max_that_skips_nan": (node_case("Max", 13, [f32(np.nan), f32(2)]), [f32(2)], "mismatch"),
+    "clip_without_default": (node_case("Clip", 13, [f32(np.inf)]), [f32(np.inf)], "inconclusive"),
+    "unsorted_top_k": (UNSORTED, [f32(2, 3), i64(2, 1)], "inconclusive"),
+}
+
+
+def test_verdicts(tmp_path):
+    for name, (case, outputs, _) in ANSWERS.items():
+        case.write(tmp_path / "cases" / name)
+        folder = tmp_path / "answers" / name / "test_data_set_0"
+        folder.mkdir(parents=True)
+        for i, output in enumerate(outputs):
+            proto = numpy_helper.from_array(output)
+            (folder / f"output_{i}.pb").write_bytes(proto.SerializeToString())
+
+    backend = {"name": "board", "type": "recorded", "dir": "./answers"}
+    done = run(tmp_path, {"suites": ["./cases"], "backends": [backend]}, validate=False)
+    assert done.statuses("board") == {name: answer[2] for name, answer in ANSWERS.items()}
