@@ -13,12 +13,9 @@ namespace {
 constexpr int kLastShared = static_cast<int>(DType::Float4E2M1);
 constexpr DType kRenumbered[] = {DType::UInt2, DType::Int2, DType::Float8E8M0};
 
+// It reports those numbers, but reads ONNX's when it creates a tensor.
 ONNXTensorElementDataType to_ort_type(DType dtype) {
-  int number = static_cast<int>(dtype);
-  for (int i = 0; i < std::ssize(kRenumbered); ++i) {
-    if (kRenumbered[i] == dtype) number = kLastShared + 1 + i;
-  }
-  return static_cast<ONNXTensorElementDataType>(number);
+  return static_cast<ONNXTensorElementDataType>(dtype);
 }
 
 DType from_ort_type(int number) {
