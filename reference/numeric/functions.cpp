@@ -20,8 +20,8 @@ constexpr Budget kPow{16};
 constexpr Budget kExpm1{3, 3};
 // The spec writes log(1 + x), which rounds at 1.
 constexpr Budget kLog1p{3, 1};
-// Reducing the argument with a short pi leaves an absolute error near the zeros.
-constexpr Budget kSinCos{4, 1};
+// Reducing the argument with a short pi leaves an absolute error near the zeros (1.1 in Eigen).
+constexpr Budget kSinCos{4, 2};
 // exp (3), an addition (0.5) and a division (2.5); or else 0.5 + 0.5 tanh(x / 2), which cancels.
 constexpr Budget kSigmoid{6, 2};
 // exp and log (3 each), with a rounding at 1 between them.
@@ -30,8 +30,9 @@ constexpr Budget kSoftplus{6, 2};
 // Engines evaluate functions of 16-bit types in float32 and round the result.
 double budget_error(double magnitude, Budget budget, Precision precision) {
   const Precision library = std::min(precision, Precision::Float32);
-  const double error = 2 * (budget.ulps * rounding_error(magnitude, library) +
-                            budget.absolute * unit_roundoff(library));
+  // A polynomial's terms underflow before its result does.
+  const double half_ulp = magnitude * unit_roundoff(library) + rounding_error(0, library);
+  const double error = 2 * (budget.ulps * half_ulp + budget.absolute * unit_roundoff(library));
   return precision == library ? error : error + 2 * rounding_error(magnitude, precision);
 }
 

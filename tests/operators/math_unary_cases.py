@@ -130,6 +130,8 @@ def cases():
     yield node_case("Abs", 13, [limits], [i64(-(2**63), 2**63 - 1, 2**53 + 1)])
     yield node_case("Neg", 13, [limits], [i64(-(2**63), 1 - 2**63, 2**53 + 1)])
     yield node_case("Relu", 14, [limits], [i64(0, 2**63 - 1, 0)])
+    yield node_case("Tanh", 13, [np.geomspace(1.2e-38, 1e-35, 50).astype(np.float32)])
+    yield node_case("Sin", 22, [np.linspace(-100, 100, 20000)])
     yield node_case("Round", 22, [f32(0.5, 1.5, 2.5, -2.5)], [f32(0, 2, 2, -2)])
     yield node_case("Selu", 1, [f32(-INF, 1)], [f32(-1.0507 * 1.6732, 1.0507)])
     yield node_case("Celu", 12, [f32(-1, 1)], [f32(1 - math.e, 1)], alpha=-1.0)
