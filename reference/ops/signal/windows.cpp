@@ -24,7 +24,8 @@ Outputs cosine_window(const Call& call, double a0, double a1, double a2) {
   const Real step = rounded(2 * std::numbers::pi, Precision::Float32) / period;
   for (int64_t i = 0; i < size; ++i) {
     const Real angle = step * static_cast<double>(i);
-    window.set(i, a0 - a1 * cos(angle) + a2 * cos(2 * angle));
+    // In this order the ends and the peak come out as exactly 0 and 1.
+    window.set(i, a0 + a2 * cos(2 * angle) - a1 * cos(angle));
   }
   if (size == 1 && period == 0) window.set_undefined(0);  // the formula divides 0 by 0
   return {std::move(window).finish()};
