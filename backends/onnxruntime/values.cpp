@@ -13,9 +13,12 @@ namespace {
 constexpr int kLastShared = static_cast<int>(DType::Float4E2M1);
 constexpr DType kRenumbered[] = {DType::UInt2, DType::Int2, DType::Float8E8M0};
 
-// It reports those numbers, but reads ONNX's when it creates a tensor.
 ONNXTensorElementDataType to_ort_type(DType dtype) {
-  return static_cast<ONNXTensorElementDataType>(dtype);
+  int number = static_cast<int>(dtype);
+  for (int i = 0; i < std::ssize(kRenumbered); ++i) {
+    if (kRenumbered[i] == dtype) number = kLastShared + 1 + i;
+  }
+  return static_cast<ONNXTensorElementDataType>(number);
 }
 
 DType from_ort_type(int number) {
@@ -25,15 +28,45 @@ DType from_ort_type(int number) {
 
 Owned<OrtValue> own(const Library& ort, OrtValue* value) { return {value, ort->ReleaseValue}; }
 
-Owned<OrtValue> tensor_to_ort(const Library& ort, const Tensor& tensor) {
-  OrtValue* created = nullptr;
-  try {
-    ort.check(ort->CreateTensorAsOrtValue(ort.allocator(), tensor.shape().data(), tensor.rank(),
-                                          to_ort_type(tensor.dtype()), &created));
-  } catch (const std::runtime_error& error) {
-    fail<Unsupported>("ONNX Runtime's C API takes no ", describe(tensor), ": ", error.what());
+struct TensorForm {
+  DType dtype;
+  Shape shape;
+};
+
+TensorForm form_of(const Library& ort, const OrtValue* tensor) {
+  OrtTensorTypeAndShapeInfo* info = nullptr;
+  ort.check(ort->GetTensorTypeAndShape(tensor, &info));
+  const Owned<OrtTensorTypeAndShapeInfo> owned(info, ort->ReleaseTensorTypeAndShapeInfo);
+  ONNXTensorElementDataType type{};
+  size_t rank = 0;
+  ort.check(ort->GetTensorElementType(info, &type));
+  ort.check(ort->GetDimensionsCount(info, &rank));
+  TensorForm form{from_ort_type(type), Shape(rank)};
+  ort.check(ort->GetDimensions(info, form.shape.data(), rank));
+  return form;
+}
+
+// Release 1.24 creates the renumbered types by ONNX's numbers, yet reports them by its own.
+Owned<OrtValue> allocate_like(const Library& ort, const Tensor& tensor) {
+  const DType dtype = tensor.dtype();
+  std::string refusal = "it has no such type";
+  for (const auto type : {to_ort_type(dtype), static_cast<ONNXTensorElementDataType>(dtype)}) {
+    try {
+      OrtValue* created = nullptr;
+      ort.check(ort->CreateTensorAsOrtValue(ort.allocator(), tensor.shape().data(), tensor.rank(),
+                                            type, &created));
+      Owned<OrtValue> value = own(ort, created);
+      if (form_of(ort, created).dtype == dtype) return value;
+    } catch (const std::runtime_error& error) {
+      refusal = error.what();
+    }
   }
-  Owned<OrtValue> value = own(ort, created);
+  fail<Unsupported>("ONNX Runtime's C API takes no ", describe(tensor), ": ", refusal);
+}
+
+Owned<OrtValue> tensor_to_ort(const Library& ort, const Tensor& tensor) {
+  Owned<OrtValue> value = allocate_like(ort, tensor);
+  OrtValue* created = value.get();
   if (tensor.dtype() == DType::String) {
     for (int64_t i = 0; i < tensor.size(); ++i) {
       char* buffer = nullptr;
@@ -73,17 +106,7 @@ Tensor map_values(const Value& map) {
 }
 
 Tensor tensor_from_ort(const Library& ort, OrtValue* value) {
-  OrtTensorTypeAndShapeInfo* info = nullptr;
-  ort.check(ort->GetTensorTypeAndShape(value, &info));
-  const Owned<OrtTensorTypeAndShapeInfo> owned(info, ort->ReleaseTensorTypeAndShapeInfo);
-  ONNXTensorElementDataType type{};
-  size_t rank = 0;
-  ort.check(ort->GetTensorElementType(info, &type));
-  ort.check(ort->GetDimensionsCount(info, &rank));
-  Shape shape(rank);
-  ort.check(ort->GetDimensions(info, shape.data(), rank));
-
-  const DType dtype = from_ort_type(type);
+  const auto [dtype, shape] = form_of(ort, value);
   if (dtype != DType::String) {
     void* data = nullptr;
     ort.check(ort->GetTensorMutableData(value, &data));
