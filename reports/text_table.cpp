@@ -1,5 +1,7 @@
 #include "reports/text_table.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 
 namespace conformance {
@@ -14,18 +16,19 @@ size_t character_count(std::string_view text) {
 std::string printable(std::string_view text, std::string_view indent) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string safe;
-  unsigned char previous = 0;
-  for (const unsigned char c : text) {
-    const bool is_c1_control = previous == 0xC2 && c >= 0x80 && c < 0xA0;
-    if (is_c1_control) safe.pop_back();
-    if (c == '\n' && !indent.empty()) {
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                         std::ssize(text), &code);
+    const std::string_view character = text.substr(0, length > 0 ? length : 1);
+    text.remove_prefix(character.size());
+    if (character == "\n" && !indent.empty()) {
       safe.append("\n").append(indent);
-    } else if ((c < ' ' && c != '\t') || c == 0x7F || is_c1_control) {
-      safe += {'\\', 'x', kHex[c >> 4], kHex[c & 15]};
+    } else if (length > 0 && (code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC)) {
+      safe += character;
     } else {
-      safe += static_cast<char>(c);
+      for (const unsigned char c : character) safe += {'\\', 'x', kHex[c >> 4], kHex[c & 15]};
     }
-    previous = c;
   }
   return safe;
 }

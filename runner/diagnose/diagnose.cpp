@@ -30,9 +30,8 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
     static const Registry rival = with_kernel("AveragePool", average_pool_counting_overhang);
     if (judge.is_explained_by(actual, rival)) {
       found.push_back({"divisor_counts_overhang",
-                       "AveragePool's divisor counts the cells that ceil_mode pushes past the "
-                       "input and its declared padding. They never count, whatever "
-                       "count_include_pad says."});
+                       "The divisor counts the cells that ceil_mode pushes past the input and its "
+                       "padding."});
     }
   }
   return found;
