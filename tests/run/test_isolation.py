@@ -1,0 +1,188 @@
+"""Whatever a backend does costs one case, never the run."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.backends import identity_cases, shell_backend
+from tests.support.product import BUILD, CONFORMANCE, run, validate_report
+
+# Passes every case but "bad", in whose place it sends BAD_REPLY.
+PLUGIN = """
+import json, os, struct, sys
+stream = os.fdopen(3, "rb")
+def receive():
+    head = stream.read(8)
+    if not head: sys.exit()
+    count = struct.unpack("<I", head[4:])[0]
+    return [stream.read(struct.unpack("<I", stream.read(4))[0]) for _ in range(count)]
+def message(header, *values):
+    parts = [json.dumps(header).encode(), *values]
+    return b"CNFM" + struct.pack("<I", len(parts)) + b"".join(
+        struct.pack("<I", len(part)) + part for part in parts)
+def reply(*values, **outcome):
+    outcome = {"status": "ok", "outputs": [["tensor"]], **outcome}
+    return message({"type": "reply", "id": request["id"], "outcomes": [outcome]}, *values)
+receive()
+os.write(3, message({"type": "ready", "protocol": 1}))
+while True:
+    header, model, x = receive()
+    request = json.loads(header)
+    os.write(3, BAD_REPLY if request["case"] == "bad" else reply(x))
+"""
+
+
+def run_with_bad_case(folder, backend, *args, **settings):
+    suite = identity_cases(folder, "after", "bad", "good")
+    done = run(folder, {"suites": [suite], "backends": [backend], **settings}, "--jobs", 1, *args)
+    results = done.results("mine")
+    assert (results["after"]["status"], results["good"]["status"]) == ("pass", "pass")
+    assert done.exit_code == 1
+    return results["bad"]
+
+
+def misbehaving(folder, action):
+    return shell_backend(folder, f'if [ "$name" = bad ]; then {action}; else answer; fi')
+
+
+def is_alive(pid_file):
+    return Path("/proc", pid_file.read_text().strip()).exists()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("name", ["SEGV", "ABRT", "KILL"])
+@pytest.mark.parametrize("how", ["kill -{} $$", "sh -c 'kill -{} $$'; exit $?"])
+def test_crash_of_a_command(tmp_path, name, how):
+    backend = misbehaving(tmp_path, "echo last words >&2; " + how.format(name))
+    result = run_with_bad_case(tmp_path, backend)
+    assert result["status"] == "crash"
+    assert result["crash"] == {"signal": f"SIG{name}", "repeated": True}
+    assert "last words" in result["stderr_tail"]
+
+
+def test_crash_of_our_own_worker_has_a_backtrace(tmp_path):
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, "kill -SEGV $PPID; sleep 100"))
+    assert (result["status"], result["crash"]["signal"]) == ("crash", "SIGSEGV")
+    assert any("conformance::protocol::serve" in frame for frame in result["crash"]["backtrace"])
+
+
+def test_crash_that_does_not_repeat_still_fails_and_says_so(tmp_path):
+    action = "if [ -e once ]; then answer; else touch once; kill -SEGV $$; fi"
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, action))
+    assert (result["status"], result["crash"]["repeated"]) == ("crash", False)
+    assert "did not repeat" in result["message"]
+
+
+def test_timeout_kills_even_what_left_the_session(tmp_path):
+    action = "(setsid sh -c 'echo $$ > daemon; exec sleep 600' &); echo $$ > child; exec sleep 600"
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, action), "--timeout", 3)
+    assert result["status"] == "timeout"
+    assert not is_alive(tmp_path / "daemon")
+    assert not is_alive(tmp_path / "child")
+
+
+def test_memory_blow_up(tmp_path):
+    hog = f"{sys.executable} -c 'import time; a = b\"x\" * (400 << 20); time.sleep(600)'"
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, hog), memory_limit_mb=200)
+    assert (result["status"], result["flags"]) == ("crash", ["out_of_memory"])
+
+
+def test_output_flood(tmp_path):
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, "yes"), "--timeout", 120)
+    assert result["status"] == "run_error"
+    assert "flooding" in result["message"]
+    assert len(result["stderr_tail"]) <= 4000
+
+
+@pytest.mark.parametrize(
+    ("action", "status", "words"),
+    [
+        ("true", "run_error", "no outputs"),
+        ("exit 3", "run_error", "code 3"),
+        ("answer; exit 3", "run_error", "code 3"),
+        ('echo junk > "$outputs/output_0.pb"', "run_error", "output_0.pb"),
+        ('answer; cp "$outputs/output_0.pb" "$outputs/output_1.pb"', "mismatch", "2 outputs"),
+        (r"printf '\377\033[2J' >&2; exit 1", "run_error", "code 1"),
+    ],
+)
+def test_failing_command(tmp_path, action, status, words):
+    result = run_with_bad_case(tmp_path, misbehaving(tmp_path, action))
+    assert result["status"] == status
+    assert words in result["message"]
+
+
+@pytest.mark.parametrize(
+    "bad_reply",
+    [
+        "b'hello, world'",
+        r"b'CNFM\xff\xff\xff\xff'",
+        "message('not an object')",
+        "message({'type': 'reply', 'id': 99, 'outcomes': []})",
+        "reply(status='pass', outputs=[])",
+        "reply(outputs=[])",
+        "reply()",
+        "reply(x[:-1])",
+        "reply(x, x)",
+        "reply(x) + reply(x)",
+    ],
+)
+def test_garbled_reply(tmp_path, bad_reply):
+    (tmp_path / "plugin.py").write_text(PLUGIN.replace("BAD_REPLY", f"({bad_reply})"))
+    backend = {"name": "mine", "type": "plugin", "command": [sys.executable, "plugin.py"]}
+    assert run_with_bad_case(tmp_path, backend)["status"] == "run_error"
+
+
+def test_command_never_sees_the_expected_outputs(tmp_path):
+    backend = shell_backend(tmp_path, 'find "$inputs/.." -type f -printf "%P\\n" > seen; answer')
+    run(tmp_path, {"suites": [identity_cases(tmp_path, "a")], "backends": [backend]})
+    assert sorted((tmp_path / "seen").read_text().split()) == ["inputs/input_0.pb", "model.onnx"]
+
+
+def test_workers_live_across_cases(tmp_path):
+    backend = shell_backend(tmp_path, "echo $PPID >> workers; answer")
+    suite = identity_cases(tmp_path, *"abcdefgh")
+    assert run(tmp_path, {"suites": [suite], "backends": [backend]}, "--jobs", 2).exit_code == 0
+    assert len(set((tmp_path / "workers").read_text().split())) <= 2
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_interrupt_leaves_a_report_and_nothing_else(tmp_path, interrupt):
+    backend = misbehaving(tmp_path, "echo $PPID > worker; echo $$ > child; exec sleep 600")
+    suite = identity_cases(tmp_path, "after", "bad", "good")
+    (tmp_path / "config.json").write_text(json.dumps({"suites": [suite], "backends": [backend]}))
+    (tmp_path / "tmp").mkdir()
+    process = subprocess.Popen(
+        [CONFORMANCE, "run", "--config", "config.json", "--jobs", "1"],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
+    )
+    wait_for(lambda: (tmp_path / "child").exists() and (tmp_path / "child").read_text())
+    process.send_signal(interrupt)
+    assert process.wait(60) == 128 + interrupt
+
+    report = json.loads((tmp_path / "conformance-out" / "report.json").read_text())
+    validate_report(report)
+    assert not report["complete"]
+    assert {result["case"] for result in report["results"]} == {"after"}
+    assert not is_alive(tmp_path / "worker")
+    assert not is_alive(tmp_path / "child")
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_runner_links_no_engine():
+    needed = subprocess.check_output(["ldd", BUILD / "bin" / "conformance"], text=True)
+    assert not [
+        word for word in ("onnxruntime", "cud", "python", "OpenCL") if f"lib{word}" in needed
+    ]
