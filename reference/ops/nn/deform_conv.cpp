@@ -126,6 +126,7 @@ Tensor sampled_windows(const Call& call, const ConvGeometry& geometry, const Sha
       const Index output = index_of(position, plane_shape);
       const Index tap_index = index_of(tap, kernel);
       std::vector<Real> location;
+      location.reserve(rank);
       for (int64_t a = 0; a < rank; ++a) {
         location.push_back(static_cast<double>(axes[a].position(output[a], tap_index[a])) +
                            offsets.real((i / positions * rank + a) * positions + position));

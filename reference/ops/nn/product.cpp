@@ -191,8 +191,6 @@ void store(const Product& product, const Block& block, std::span<const double> s
         addend = product.addend(block.batch, block.rows.first + row, block.columns.first + column);
         value += addend.value;
       }
-      // Which of two NaNs survives depends on the instructions.
-      if (std::isnan(value)) value = std::numeric_limits<double>::quiet_NaN();
       const double error = bounds ? bounds->error(row, column, value, addend) : 0;
       result.set(result_offset(product, block, row, column), {value, error, product.precision});
     }

@@ -48,6 +48,16 @@ TEST(Product, MatMulHasTheSameBitsForAnyThreadsAndBounds) {
                    {wave({2, 150, 300}), wave({300, 230})});
 }
 
+TEST(BatchNormalization, HasTheSameBitsWithoutBoundsWhereTwoNansMeet) {
+  const Tensor x =
+      Tensor::of_numbers(DType::Float32, {3, 2}, {kUnbounded, 1, std::nan(""), 2, 0, 4});
+  const Tensor p = Tensor::of_numbers(DType::Float32, {2}, {1, 3});
+  expect_same_bits(
+      "g (float[] x, float[] p) => (float[] y) {"
+      " y, m, v = BatchNormalization <training_mode = 1> (x, p, p, p, p) }",
+      {x, p});
+}
+
 TEST(Product, HasTheBitsOfAPlainLoopOnAnyCpu) {
   const Tensor a = wave({7, 600});
   const Tensor b = wave({600, 9});

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <limits>
+
 #include "reference/exec/call.h"
 
 namespace conformance {
@@ -14,10 +17,13 @@ class ResultWriter {
   }
 
   void set(int64_t offset, const Real& value) const {
+    // Which of two NaNs survives a sum depends on the instructions that were chosen for it.
+    const double number =
+        std::isnan(value.value) ? std::numeric_limits<double>::quiet_NaN() : value.value;
     if (floats_ != nullptr) {
-      floats_[offset] = static_cast<float>(value.value);
+      floats_[offset] = static_cast<float>(number);
     } else {
-      result_.set(offset, value);
+      result_.set(offset, {number, value.error, value.precision});
     }
   }
 
