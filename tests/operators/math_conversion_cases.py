@@ -149,8 +149,10 @@ def quantization_cases():
                 parameters = [scale, zero_point.astype(dtype)]
                 if version in (10, 13, 19, 25) or dtype == np.int8:
                     case = node_case("QuantizeLinear", version, [x, *parameters], [y], **attributes)
-                    if dtype.name.endswith("int2") and attributes.get("axis") == 2:
-                        case.onnxruntime_differs = "garbles 2-bit blocks along the last axis"
+                    if dtype.name.endswith("int2") and attributes.get("axis") == -1:
+                        case.onnxruntime_differs = (
+                            "garbles 2-bit output with scales on the last axis"
+                        )
                     yield case
                     yield node_case(
                         "DequantizeLinear", version, [y, *parameters], [restored], **attributes
