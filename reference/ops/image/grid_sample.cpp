@@ -5,6 +5,7 @@
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/image/interpolation.h"
 #include "reference/ops/image/kernels.h"
+#include "reference/ops/tensor/elements.h"
 
 namespace conformance {
 namespace {
@@ -15,8 +16,6 @@ constexpr Ambiguity kRoundsBeforeReflecting{
     "gridsample_nearest_reflection", "nearest breaks a tie before the point is reflected", true};
 
 constexpr int64_t kZeroPadding = -1;
-// In pixels. A coordinate that is less sure gives an unbounded result.
-constexpr double kWidestError = 4;
 
 enum class Mode { Nearest, Linear, Cubic };
 enum class Padding { Zeros, Border, Reflection };
@@ -108,7 +107,8 @@ class Sampler {
       const Real normalized = call_.tracked(1).real(point * rank + rank - 1 - axis);
       Real x = axes_[axis].coordinate(rounded(normalized, coordinate_precision_));
       if (!std::isfinite(x.value)) x = {0, kUndefined};
-      if (!(x.error <= kWidestError)) result.error += std::exchange(x.error, 0) + kUnbounded;
+      if (!(x.error <= kWidestCoordinateError))
+        result.error += std::exchange(x.error, 0) + kUnbounded;
       place.push_back(x);
     }
     if (mode_ == Mode::Cubic && axes_[0].padding == Padding::Border) settle_border(place);

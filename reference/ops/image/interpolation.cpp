@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <utility>
 
 #include "reference/core/errors.h"
 
@@ -30,15 +28,14 @@ double evaluation_noise(const Filter& filter) {
   return filter.is_cubic ? 8 + 40 * std::abs(filter.cubic_a) : 2;
 }
 
-double larger_error(double a, double b) { return std::isnan(a + b) ? kUndefined : std::max(a, b); }
-
-bool have_same_value(const Tensor& a, int64_t i, const Tensor& b, int64_t j) {
-  if (a.dtype() == DType::String) return a.string(i) == b.string(j);
-  const int64_t width = element_size(a.dtype());
-  return std::memcmp(&a.bytes()[i * width], &b.bytes()[j * width], width) == 0;
-}
-
 }  // namespace
+
+Real clamped_to_axis(Real x, int64_t length) {
+  const auto last = static_cast<double>(length - 1);
+  const double inside = x.value > 0 ? std::min(x.value, last) : 0;
+  const bool is_surely_outside = std::abs(x.value - inside) > x.error;
+  return {inside, is_surely_outside ? 0 : std::fmin(x.error, last), x.precision};
+}
 
 std::vector<Tap> taps_around(Real x, const Filter& filter) {
   const double support = filter.is_cubic ? 2 : 1;
@@ -110,28 +107,6 @@ Real finished(const Sample& sample, double terms, int64_t axes, Precision precis
 Precision interpolation_precision(DType dtype) {
   if (dtype == DType::Complex128) return Precision::Float64;
   return is_float(dtype) ? info(dtype).precision : Precision::Float32;
-}
-
-double error_covering(double error, const Tensor& a, int64_t i, const Tensor& b, int64_t j) {
-  if (have_same_value(a, i, b, j)) return larger_error(error, b.error(j));
-  double distance = kUnbounded;
-  if (a.dtype() != DType::String && !is_complex(a.dtype())) {
-    const double left = a.number(i);
-    const double right = b.number(j);
-    const bool is_read_exactly = is_float(a.dtype()) || std::abs(left) + std::abs(right) < 0x1p53;
-    if (is_read_exactly && std::isfinite(left - right)) distance = std::abs(left - right);
-  }
-  return larger_error(error, distance + b.error(j));
-}
-
-Tensor from_components(const Tensor& parts, DType dtype) {
-  if (!is_complex(dtype)) return parts;
-  TensorBuilder y(
-      Tensor::of_bytes(dtype, {parts.shape().begin(), parts.shape().end() - 1}, parts.bytes()));
-  for (int64_t i = 0; i < y.size(); ++i) {
-    y.set_error(i, larger_error(parts.error(2 * i), parts.error(2 * i + 1)));
-  }
-  return std::move(y).finish();
 }
 
 }  // namespace conformance

@@ -9,6 +9,9 @@
 // Weighted averages around a coordinate that is itself rounded.
 namespace conformance {
 
+// In pixels. Sampling at a coordinate that is less sure gives an unbounded result.
+inline constexpr double kWidestCoordinateError = 4;
+
 struct Filter {
   bool is_cubic = false;
   double cubic_a = -0.75;
@@ -23,6 +26,9 @@ struct Tap {
   double drift;  // how far the error of the coordinate can move the weight
   double noise;  // and how far its own evaluation can
 };
+
+// `x` moved onto an axis of `length`. Its error shrinks to what the axis has room for.
+Real clamped_to_axis(Real x, int64_t length);
 
 // Every position, inside the axis or not, that an engine may give a weight. `x` must be finite.
 std::vector<Tap> taps_around(Real x, const Filter& filter);
@@ -50,11 +56,5 @@ Real finished(const Sample& sample, double terms, int64_t axes, Precision precis
 
 // The precision in which engines interpolate a type: integers go through float32.
 Precision interpolation_precision(DType dtype);
-
-// A bound for a[i] that lets b[j] be right too, and is no less than `error`.
-double error_covering(double error, const Tensor& a, int64_t i, const Tensor& b, int64_t j);
-
-// Undoes Tensor::components().
-Tensor from_components(const Tensor& parts, DType dtype);
 
 }  // namespace conformance

@@ -7,6 +7,7 @@
 #include "reference/ops/image/interpolation.h"
 #include "reference/ops/image/kernels.h"
 #include "reference/ops/image/resize_geometry.h"
+#include "reference/ops/tensor/elements.h"
 #include "reference/ops/tensor/movement.h"
 
 namespace conformance {
@@ -40,15 +41,10 @@ Rounding nearest_rounding(const Call& call, const ResizedAxis& axis) {
   return round_up;
 }
 
-// NaN becomes 0.
-double clamped_to(const ResizedAxis& axis, double x) {
-  return x > 0 ? std::min(x, static_cast<double>(axis.input - 1)) : 0;
-}
-
 Tensor nearest_along(const Call& call, const Tensor& x, const ResizedAxis& axis) {
   const Rounding rounding = nearest_rounding(call, axis);
   const auto pixel = [&](double at) {
-    return static_cast<int64_t>(clamped_to(axis, rounding(at)));
+    return static_cast<int64_t>(clamped_to_axis(rounding(at), axis.input).value);
   };
   std::vector<int64_t> positions(axis.output);
   std::vector<std::pair<int64_t, Coordinate>> uncertain;
@@ -82,9 +78,7 @@ std::vector<Tap> taps_at(const ResizedAxis& axis, int64_t position, const Filter
   Real x = axis.coordinate(position).exact;
   // Past the ends a narrow triangle sees only the edge, and a crop gives extrapolation_value.
   if ((!filter.is_cubic && filter.scale == 1) || axis.mode == CoordinateMode::TfCropAndResize) {
-    const double inside = clamped_to(axis, x.value);
-    x.error = std::abs(x.value - inside) > x.error ? 0 : x.error;
-    x.value = inside;
+    x = clamped_to_axis(x, axis.input);
   }
   std::vector<Tap> taps = taps_around(x, filter);
   const auto is_outside = [&](const Tap& tap) {

@@ -68,8 +68,7 @@ Coordinate ResizedAxis::coordinate(int64_t position) const {
 
   // A tie that comes from one ratio of exact numbers is the spec's to break: an engine may miss it
   // only as the formula itself does in float32.
-  const bool is_one_ratio = !crops() && (mode != CoordinateMode::HalfPixelSymmetric ||
-                                         target_length() == static_cast<double>(output));
+  const bool is_one_ratio = !crops() && mode != CoordinateMode::HalfPixelSymmetric;
   if (is_tie && is_one_ratio) {
     return {exact, chosen, std::min(tie, in_float32), std::max(tie, in_float32)};
   }

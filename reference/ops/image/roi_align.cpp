@@ -26,16 +26,15 @@ struct BinnedAxis {
   double error = 0;  // unbounded or undefined if the points cannot be placed
 };
 
-Point point_at(Real x, int64_t length) {
+void add_point(BinnedAxis& axis, int64_t bin, Real x, int64_t length) {
   const auto end = static_cast<double>(length);
   Point point{.is_inside = x.value >= -1 && x.value <= end,
               .is_certain = order_is_certain(x, -1) && order_is_certain(x, end)};
-  const double inside = std::clamp(x.value, 0.0, end - 1);
-  x.error = std::abs(x.value - inside) > x.error ? 0 : std::min(x.error, end);
-  x.value = inside;
+  x = clamped_to_axis(x, length);
+  if (x.error > kWidestCoordinateError) axis.error += std::exchange(x.error, 0) + kUnbounded;
   point.taps = taps_around(x, {.precision = x.precision});
   for (Tap& tap : point.taps) tap.position = std::clamp<int64_t>(tap.position, 0, length - 1);
-  return point;
+  axis.bins[bin].push_back(std::move(point));
 }
 
 bool shifts_half_pixel(const Call& call) {
@@ -54,9 +53,8 @@ BinnedAxis binned_axis(const Call& call, Real first, Real last, int64_t bins, in
   const Real start = first * scale - (is_shifted ? 0.5 : 0);
   Real size = last * scale - (is_shifted ? 0.5 : 0) - start;
   BinnedAxis axis{.bins = std::vector<Bin>(bins)};
-  axis.error = std::isfinite(size.value) ? size.error : kUndefined;
-  if (!std::isfinite(axis.error)) return axis;
-  axis.error = 0;
+  if (!std::isfinite(size.value)) return {std::move(axis.bins), kUndefined};
+  if (!std::isfinite(size.error)) axis.error = size.error;
   if (!is_shifted) size = max(size, 1.0);
   const Real bin_size = size / static_cast<double>(bins);
 
@@ -65,17 +63,15 @@ BinnedAxis binned_axis(const Call& call, Real first, Real last, int64_t bins, in
     points = std::ceil(round_to(call.tracked(0).dtype(), bin_size.value));
     const double fewest = std::ceil(bin_size.value - bin_size.error);
     if (size.error > 0 && fewest != std::ceil(bin_size.value + bin_size.error)) {
-      axis.error = kUnbounded;
+      axis.error += kUnbounded;
     }
   }
-  require<LimitExceeded>(points * static_cast<double>(bins) <= 0x1p20,
-                         "a region has more than 2^20 sampling points along one axis");
+  require<LimitExceeded>(points * static_cast<double>(bins) <= 0x1p15,
+                         "a region has more than 2^15 sampling points along one axis");
   for (int64_t bin = 0; bin < bins; ++bin) {
     for (int64_t i = 0; static_cast<double>(i) < points; ++i) {
       const Real within = bin_size * (static_cast<double>(i) + 0.5) / points;
-      const Real x = start + bin_size * static_cast<double>(bin) + within;
-      if (!std::isfinite(x.error)) axis.error = kUnbounded;
-      axis.bins[bin].push_back(point_at(x, length));
+      add_point(axis, bin, start + bin_size * static_cast<double>(bin) + within, length);
     }
   }
   return axis;

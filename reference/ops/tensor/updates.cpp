@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <span>
 #include <utility>
 
 #include "reference/numeric/arithmetic.h"
+#include "reference/ops/tensor/elements.h"
 
 namespace conformance {
 namespace {
@@ -23,20 +23,14 @@ struct Group {
   int64_t target() const { return updates[0].target; }
 };
 
-bool are_identical(const Tensor& x, int64_t a, int64_t b) {
-  if (x.dtype() == DType::String) return x.string(a) == x.string(b);
-  const int64_t width = element_size(x.dtype());
-  return std::memcmp(&x.bytes()[a * width], &x.bytes()[b * width], width) == 0;
-}
-
 void replace(TensorBuilder& y, const Group& group) {
   const int64_t last = group.updates.back().source;
   y.copy(group.target(), group.values, last);
   if (group.updates.size() == 1) return;
   double error = 0;
   for (const Update& update : group.updates) {
-    error += are_identical(group.values, update.source, last) ? group.values.error(update.source)
-                                                              : kUndefined;
+    const bool agrees = are_identical(group.values, update.source, group.values, last);
+    error += agrees ? group.values.error(update.source) : kUndefined;
   }
   y.set_error(group.target(), error);
 }
@@ -127,12 +121,10 @@ void fold_complex(TensorBuilder& y, const Group& group, UpdateRule rule) {
   const std::array<Real, 2> result = rule == UpdateRule::Add
                                          ? std::array{sum_of(group, 2, 0), sum_of(group, 2, 1)}
                                          : complex_product_of(group);
-  TensorBuilder builder(group.data.dtype(), {2});
-  builder.set(0, result[0]);
-  builder.set(1, result[1]);
-  const Tensor parts = std::move(builder).finish();
-  y.copy(group.target(), Tensor::of_bytes(y.dtype(), {}, parts.bytes()), 0);
-  y.set_error(group.target(), parts.error(0) + parts.error(1));
+  TensorBuilder parts(group.data.dtype(), {2});
+  parts.set(0, result[0]);
+  parts.set(1, result[1]);
+  y.copy(group.target(), from_components(std::move(parts).finish(), y.dtype()), 0);
 }
 
 void apply(const Call& call, TensorBuilder& y, const Group& group, UpdateRule rule) {
