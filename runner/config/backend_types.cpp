@@ -12,7 +12,7 @@ const std::vector<BackendType>& backend_types() {
   static const std::vector<BackendType> types = {
       {"command", {{"command", Command, kRequired}, {"version", Text}, {"files", Texts}}},
 
-      {"cuda", {}},
+      {"cuda", {{"architecture", Text}, {"flags", Texts}, {"kernels", PathTable}, {"nvrtc", Path}}},
 
       {"cudnn", {}},
 
@@ -26,7 +26,7 @@ const std::vector<BackendType>& backend_types() {
         {"session_options", Table},
         {"threads", Count}}},
 
-      {"opencl", {}},
+      {"opencl", {{"device", Text}, {"flags", Texts}, {"icd", Path}, {"kernels", PathTable}}},
 
       {"plugin", {{"command", Command, kRequired}, {"options", Any}}},
 

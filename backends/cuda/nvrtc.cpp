@@ -1,0 +1,69 @@
+#include "backends/cuda/nvrtc.h"
+
+#include <nvrtc.h>
+
+#include <memory>
+
+#include "reference/core/errors.h"
+
+namespace conformance::cuda {
+namespace {
+
+void check(const Library& library, nvrtcResult result, std::string_view log = "") {
+  if (result == NVRTC_SUCCESS) return;
+  const auto describe = library.function<decltype(nvrtcGetErrorString)>("nvrtcGetErrorString");
+  fail<std::runtime_error>(log.empty() ? describe(result) : log);
+}
+
+// The log and the cubin are fetched alike: `getter` + "Size", then `getter`.
+std::string fetch(const Library& library, nvrtcProgram program, const std::string& getter) {
+  const auto get_size = library.function<decltype(nvrtcGetCUBINSize)>((getter + "Size").c_str());
+  size_t size = 0;
+  check(library, get_size(program, &size));
+  std::string bytes(size, '\0');
+  const auto get = library.function<decltype(nvrtcGetCUBIN)>(getter.c_str());
+  if (size > 0) check(library, get(program, bytes.data()));
+  return bytes;
+}
+
+}  // namespace
+
+Nvrtc::Nvrtc(const fs::path& configured)
+    : library_(Library::load({.title = "NVRTC",
+                              .names = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"},
+                              .config_key = "nvrtc",
+                              .configured = configured})) {
+  library_.load_companions("libnvrtc-builtins.so");
+}
+
+std::string Nvrtc::version() const {
+  int major = 0;
+  int minor = 0;
+  check(library_, library_.function<decltype(nvrtcVersion)>("nvrtcVersion")(&major, &minor));
+  return concat(major, ".", minor);
+}
+
+std::string Nvrtc::compile(const std::string& source, const std::vector<std::string>& flags) const {
+  const auto create = library_.function<decltype(nvrtcCreateProgram)>("nvrtcCreateProgram");
+  const auto build = library_.function<decltype(nvrtcCompileProgram)>("nvrtcCompileProgram");
+  const auto destroy = library_.function<decltype(nvrtcDestroyProgram)>("nvrtcDestroyProgram");
+
+  nvrtcProgram program = nullptr;
+  check(library_, create(&program, source.c_str(), "program.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<nvrtcProgram, decltype(destroy)> owner(&program, destroy);
+
+  std::vector<const char*> options;
+  options.reserve(flags.size());
+  for (const std::string& flag : flags) options.push_back(flag.c_str());
+  const nvrtcResult result = build(program, static_cast<int>(options.size()), options.data());
+  std::string log = fetch(library_, program, "nvrtcGetProgramLog");
+  std::erase(log, '\0');
+  check(library_, result, log);
+
+  std::string cubin = fetch(library_, program, "nvrtcGetCUBIN");
+  require<std::runtime_error>(!cubin.empty(),
+                              "NVRTC made no cubin: it needs a real architecture, such as sm_90");
+  return cubin;
+}
+
+}  // namespace conformance::cuda
