@@ -5,31 +5,17 @@
 #include <cmath>
 #include <cstring>
 
+#include "backends/device/host_buffer.h"
+
 namespace conformance::device {
 namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-struct HostMemory : Memory {
-  explicit HostMemory(size_t size) : contents(size) {}
-  void write(size_t offset, std::span<const std::byte> bytes) override {
-    std::memcpy(&contents.at(offset), bytes.data(), bytes.size());
-  }
-  void read(size_t offset, std::span<std::byte> bytes) const override {
-    std::memcpy(bytes.data(), &contents.at(offset), bytes.size());
-  }
-  std::vector<std::byte> contents;
-};
-
-GuardedBuffer host_buffer(const BufferSpec& spec) {
-  return {spec, std::make_unique<HostMemory>(spec.allocation_bytes())};
-}
-
 template <typename Element>
 Element* data(const GuardedBuffer& buffer) {
-  return reinterpret_cast<Element*>(
-      &static_cast<HostMemory&>(buffer.memory()).contents[kGuardBytes]);
+  return static_cast<Element*>(host_pointer(buffer));
 }
 
 class CheckedLaunch : public testing::Test {
