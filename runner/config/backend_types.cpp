@@ -14,7 +14,14 @@ const std::vector<BackendType>& backend_types() {
 
       {"cuda", {{"architecture", Text}, {"flags", Texts}, {"kernels", PathTable}, {"nvrtc", Path}}},
 
-      {"cudnn", {}},
+      {"cudnn",
+       {{"library", Path},
+        {"cublas", Path},
+        {"nvrtc", Path},
+        {"engines", Text, false, {"heuristic", "all"}},
+        {"skip_engines", Texts},
+        {"tf32", Flag},
+        {"repeat", Count}}},
 
       {"iree", {}},
 

@@ -1,0 +1,154 @@
+// The worker behind the backend type "cudnn". See docs/cudnn.md.
+
+#include <cstdlib>
+
+#include "backends/cuda_runtime/gpu.h"
+#include "backends/cudnn/execution/execute.h"
+#include "backends/cudnn/lowering/lower.h"
+#include "backends/cudnn/nvidia/blas.h"
+#include "backends/cudnn/nvidia/legacy.h"
+#include "backends/cudnn/nvidia/planner.h"
+#include "backends/protocol/worker.h"
+#include "reference/core/errors.h"
+#include "reference/onnx_io/model_io.h"
+
+namespace conformance::cudnn {
+namespace {
+
+class GpuDevice : public Device {
+ public:
+  protocol::Details details() const { return gpu_.details(); }
+
+  device::GuardedBuffer allocate(device::BufferSpec spec) const override {
+    return gpu_.allocate(std::move(spec));
+  }
+  void* pointer(const device::GuardedBuffer& buffer) const override {
+    return cuda::device_pointer(buffer);
+  }
+  void synchronize() const override { gpu_.synchronize(); }
+  bool is_lost() const override { return gpu_.is_lost(); }
+
+ private:
+  cuda::Gpu gpu_;
+};
+
+// From cuDNN's own installation and for its CUDA release, unless the config names another.
+cuda::Library load_beside(const Api& api, const std::string& title, const std::string& key,
+                          const protocol::Options& options) {
+  return cuda::Library::load({.title = title,
+                              .names = {concat("lib", key, ".so.", api.cuda_release())},
+                              .config_key = key,
+                              .configured = options.text(key),
+                              .near = api.library().path()});
+}
+
+// cuDNN compiles some engines with NVRTC, and takes the one that is loaded already.
+std::string load_nvrtc(const Api& api, const protocol::Options& options) {
+  try {
+    const cuda::Library nvrtc = load_beside(api, "NVRTC", "nvrtc", options);
+    nvrtc.load_companions("libnvrtc-builtins.so");
+    int major = 0;
+    int minor = 0;
+    nvrtc.function<int(int*, int*)>("nvrtcVersion")(&major, &minor);
+    return concat(major, ".", minor);
+  } catch (const std::runtime_error&) {
+    if (!options.text("nvrtc").empty()) throw;
+    return "not found, so the engines that cuDNN compiles at run time are left out";
+  }
+}
+
+class CudnnBackend : public protocol::Backend {
+ public:
+  CudnnBackend(const protocol::Options& options, bool compile_only)
+      : policy_{.all = options.text("engines") == "all",
+                .tf32 = options.flag("tf32", false),
+                .skipped = options.texts("skip_engines")},
+        repeat_(options.integer("repeat", 1)),
+        gpu_(compile_only ? nullptr : std::make_unique<GpuDevice>()),
+        api_(options.text("library")),
+        blas_(load_beside(api_, "cuBLAS", "cublas", options)),
+        nvrtc_version_(load_nvrtc(api_, options)) {
+    if (gpu_) {
+      api_.create_handle();
+      blas_.create_handle();
+    }
+    planner_.emplace(api_, policy_);
+  }
+
+  protocol::Identity identity() const override {
+    const size_t number = api_.version();
+    const std::string version = concat(number / 10000, ".", number / 100 % 100, ".", number % 100);
+    protocol::Details details =
+        gpu_ ? gpu_->details() : protocol::Details{{"target", std::string(kOfflineTarget)}};
+    details.insert({{"cudnn", version},
+                    {"cublas", blas_.version()},
+                    {"nvrtc", nvrtc_version_},
+                    {"tf32", policy_.tf32 ? "on" : "off"}});
+    return {version, cuda::loaded_nvidia_files(), details};
+  }
+
+  protocol::Reply run(const protocol::Request& request) override {
+    protocol::enter_stage("import");
+    const Model model = parse_model(request.model);
+    require<Unsupported>(!request.data_sets.empty(), "the case has no inputs to take shapes from");
+    std::vector<Job> jobs;
+    jobs.reserve(request.data_sets.size());
+    for (const protocol::DataSet& data : request.data_sets)
+      jobs.push_back({lower(model, data.inputs)});
+
+    protocol::enter_stage("compile");
+    for (Job& job : jobs) {
+      for (const Step& step : job.program.steps) job.kernels.push_back(kernels_for(step));
+    }
+    const std::vector<Variant> variants =
+        policy_.all ? engine_variants(jobs) : std::vector{preferred_variant(jobs)};
+
+    protocol::Reply reply;
+    if (gpu_ && !request.compile_only) {
+      protocol::enter_stage("run");
+      reply = execute(*gpu_, jobs, variants, repeat_);
+    } else {
+      for (const Variant& variant : variants) {
+        reply.outcomes.push_back(compiled_outcome(variant, gpu_ ? "this GPU" : kOfflineTarget));
+      }
+    }
+    reply.files = cuda::loaded_nvidia_files();
+    return reply;
+  }
+
+ private:
+  std::vector<Kernel> kernels_for(const Step& step) const {
+    try {
+      if (const auto* gemm = std::get_if<Gemm>(&step.operation)) {
+        return {blas_.gemm_kernel(*gemm, step.output.dtype, policy_.tf32)};
+      }
+      const bool has_engines = std::holds_alternative<Convolution>(step.operation) ||
+                               std::holds_alternative<Resample>(step.operation);
+      return has_engines ? planner_->kernels_for(step) : std::vector{legacy_kernel(api_, step)};
+    } catch (const Unsupported& error) {
+      fail<Unsupported>(step.node, ": ", error.what());
+    } catch (const CudnnError& error) {
+      fail<std::runtime_error>(step.node, ": ", error.what());
+    }
+  }
+
+  EnginePolicy policy_;
+  int64_t repeat_;
+  std::unique_ptr<GpuDevice> gpu_;  // null under --compile-only
+  Api api_;
+  Blas blas_;
+  std::string nvrtc_version_;
+  std::optional<Planner> planner_;
+};
+
+std::unique_ptr<protocol::Backend> start(const protocol::Hello& hello) {
+  const protocol::Options options(hello);
+  // Engines are chosen by their notes. This also reaches what they leave to cuBLAS.
+  if (!options.flag("tf32", false)) setenv("NVIDIA_TF32_OVERRIDE", "0", /*replace=*/0);
+  return std::make_unique<CudnnBackend>(options, hello.compile_only);
+}
+
+}  // namespace
+}  // namespace conformance::cudnn
+
+int main() { return conformance::protocol::serve(conformance::cudnn::start); }
