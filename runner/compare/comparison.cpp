@@ -122,7 +122,8 @@ class Comparer {
         .is_stored = is_stored_,
         .rule = settings_.tolerances.rule_for(settings_.case_name, settings_.operators, dtype),
         .onnx_rtol = case_.rtol,
-        .onnx_atol = case_.atol};
+        .onnx_atol = case_.atol,
+        .engine_epsilon = settings_.engine_epsilon};
     if (has_reference) standard.reference = reference.tensor().components();
     OutputDiff& diff = outputs_.emplace_back(
         diff_tensors(actual.tensor().components(), standard, settings_.max_elements, tally_));

@@ -30,6 +30,7 @@ struct CompareSettings {
   const Tolerances& tolerances;
   int64_t max_elements = 0;
   Against against = Against::Stored;
+  double engine_epsilon = 0;  // see Standard
 };
 
 // Holds outputs to their expected values: structure, types, shapes, then every element.

@@ -113,7 +113,8 @@ Verdict ElementJudge::by_bound(int64_t offset, double difference) const {
 
   const double noise = std::max(1e-6, 2 * epsilon(actual_.dtype()));
   const double scale = std::max(std::abs(expected), typical_magnitude());
-  const double trusted = std::max(1e-3, 4 * epsilon(actual_.dtype()));
+  const double trusted =
+      std::max(1e-3, 4 * std::max(epsilon(actual_.dtype()), standard_.engine_epsilon));
   const bool is_telling = bound <= scale + noise && difference <= trusted * scale + noise;
   return is_telling ? Verdict::Pass : Verdict::TooWide;
 }

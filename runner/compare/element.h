@@ -29,6 +29,7 @@ struct Standard {
   ToleranceRule rule;
   double onnx_rtol = 1e-3;
   double onnx_atol = 1e-7;
+  double engine_epsilon = 0;  // of a narrower format that the engine was asked to compute in
 };
 
 struct ElementError {

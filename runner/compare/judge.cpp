@@ -96,6 +96,26 @@ Comparison Judge::judge(const CaseOutputs& actual, const Tolerances& tolerances)
   return comparison;
 }
 
+Comparison Judge::judge(const CaseOutputs& actual, const Tolerances& tolerances,
+                        const NumericalNotes& notes) {
+  Comparison strict = judge(actual, tolerances);
+  if (strict.status == Status::Pass || !notes.widen_bounds()) return strict;
+  const auto [entry, is_new] = widened_.try_emplace(notes);
+  ReferenceRun& widened = entry->second;
+  if (is_new) widened = run(notes.registry());
+  if (widened.failure) return strict;
+
+  Comparison wider = compare_outputs(actual, case_, widened,
+                                     {.case_name = case_name_,
+                                      .operators = operators_,
+                                      .tolerances = tolerances,
+                                      .max_elements = settings_.max_elements,
+                                      .engine_epsilon = notes.tf32 ? kTf32Epsilon : 0});
+  if (wider.status != Status::Pass && strict.status != Status::Mismatch) return strict;
+  wider.flags.emplace_back("bound_widened");
+  return wider;
+}
+
 Comparison Judge::judge_reference(const Tolerances& tolerances) {
   if (reference_.has_random_output()) add_bounds();
   CaseOutputs own;

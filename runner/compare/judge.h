@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
 #include "runner/compare/comparison.h"
+#include "runner/compare/numerical_notes.h"
 
 namespace conformance {
 
@@ -24,6 +26,9 @@ class Judge {
   Strings case_flags() const;
 
   Comparison judge(const CaseOutputs& actual, const Tolerances& tolerances);
+  // The same, but outputs that fail are given the wider bound that the engine's notes justify.
+  Comparison judge(const CaseOutputs& actual, const Tolerances& tolerances,
+                   const NumericalNotes& notes);
   // The reference against the stored outputs. It must not have failed.
   Comparison judge_reference(const Tolerances& tolerances);
 
@@ -44,6 +49,7 @@ class Judge {
   JudgeSettings settings_;
   ReferenceRun reference_;
   bool has_tried_bounds_ = false;
+  std::map<NumericalNotes, ReferenceRun> widened_;
 };
 
 }  // namespace conformance

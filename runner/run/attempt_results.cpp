@@ -114,7 +114,7 @@ void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_s
     if (outcome.kind == OutcomeKind::Ran) result.message = "the backend produced no outputs";
     return;
   }
-  Comparison comparison = judge.judge(outcome.outputs, tolerances);
+  Comparison comparison = judge.judge(outcome.outputs, tolerances, NumericalNotes(outcome.flags));
   if (comparison.status == Status::Mismatch) result.diagnoses = diagnose(judge, outcome.outputs);
   if (outcome.kind == OutcomeKind::Mismatch) {
     comparison.status = Status::Mismatch;
