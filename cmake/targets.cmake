@@ -69,3 +69,15 @@ function(conformance_worker type)
     RUNTIME_OUTPUT_DIRECTORY "${CONFORMANCE_WORKER_DIR}"
     ENABLE_EXPORTS ON)
 endfunction()
+
+# conformance_python_worker(TYPE): copies this folder's Python files to share/conformance/python.
+function(conformance_python_worker type)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*.py")
+  foreach(file IN LISTS files)
+    set(copy "${CONFORMANCE_DATA_DIR}/python/${file}")
+    add_custom_command(OUTPUT "${copy}" DEPENDS "${file}"
+      COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${file}" "${copy}" VERBATIM)
+    list(APPEND copies "${copy}")
+  endforeach()
+  add_custom_target(worker_${type} ALL DEPENDS ${copies})
+endfunction()

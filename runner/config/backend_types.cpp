@@ -23,7 +23,12 @@ const std::vector<BackendType>& backend_types() {
         {"tf32", Flag},
         {"repeat", Count}}},
 
-      {"iree", {}},
+      {"iree",
+       {{"tools", Path},
+        {"python", Program},
+        {"import_flags", Texts},
+        {"compile_flags", Texts, kRequired},
+        {"run_flags", Texts}}},
 
       {"onnxruntime",
        {{"library", Program},
@@ -37,7 +42,12 @@ const std::vector<BackendType>& backend_types() {
 
       {"plugin", {{"command", Command, kRequired}, {"options", Any}}},
 
-      {"python", {}},
+      {"python",
+       {{"module", Text, kRequired},
+        {"python", Program},
+        {"path", Path},
+        {"device", Text},
+        {"options", Any}}},
 
       {"recorded", {{"dir", Path, kRequired}, {"version", Text}}},
   };

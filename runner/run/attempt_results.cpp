@@ -44,10 +44,15 @@ Strings frames_of(std::string_view text) {
 }
 
 void add_output(std::string_view output, Result& result) {
-  const size_t marker = output.rfind(protocol::kBacktraceMarker);
-  if (result.crash && marker != std::string_view::npos) {
-    result.crash->backtrace = frames_of(output.substr(marker + protocol::kBacktraceMarker.size()));
-    output = output.substr(0, marker);
+  // Python's faulthandler writes from a signal handler, where no marker can be put before it.
+  constexpr std::string_view kPythonMarker = "Stack (most recent call first):\n";
+  for (const std::string_view marker : {protocol::kBacktraceMarker, kPythonMarker}) {
+    const size_t at = output.rfind(marker);
+    if (!result.crash || at == std::string_view::npos) continue;
+    const std::string_view frames = output.substr(at + marker.size());
+    result.crash->backtrace = frames_of(frames.substr(0, frames.find("\nExtension modules:")));
+    output = output.substr(0, at);
+    break;
   }
   output = output.substr(0, output.find_last_not_of(" \r\n") + 1);
   result.stderr_tail = output.substr(output.size() - std::min(output.size(), kTailBytes));

@@ -4,6 +4,7 @@
 
 #include "backends/protocol/host.h"
 #include "reference/core/errors.h"
+#include "runner/supervise/python_command.h"
 
 namespace conformance {
 
@@ -11,6 +12,7 @@ Command worker_command(const BackendConfig& backend, const fs::path& config_fold
   if (backend.type == "plugin") {
     return {nlohmann::json::parse(backend.options).at("command"), backend.env, config_folder};
   }
+  if (backend.type == "python" || backend.type == "iree") return python_command(backend);
   const fs::path program =
       installation_prefix() / "libexec" / "conformance" / ("conformance-worker-" + backend.type);
   require<FileError>(fs::exists(program), "this build has no worker for '", backend.type, "' (",

@@ -1,0 +1,1 @@
+"""The worker protocol in Python. See docs/protocol.md."""
