@@ -1,0 +1,1 @@
+conformance_python_worker(iree)

@@ -1,0 +1,1 @@
+"""Cases through iree-import-onnx, iree-compile and iree-run-module."""
