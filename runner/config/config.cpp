@@ -8,6 +8,7 @@
 #include "runner/config/json_view.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
+#include "runner/iree_config/iree_config.h"
 #include "suites/catalog.h"
 
 namespace conformance {
@@ -19,11 +20,14 @@ using Kind = OptionSpec::Kind;
 std::string absolute_from(const fs::path& folder, const std::string& path) {
   if (path.empty()) return {};
   const fs::path joined = folder / path;
-  // Dropping "dir/.." without looking would be wrong where dir is a link.
+  // Dropping "dir/.." without looking would be wrong where dir is a link. A link at the end stays:
+  // a virtual environment's python is one.
   const bool goes_up = std::ranges::count(joined, fs::path("..")) > 0;
   std::error_code unreadable;
   const fs::path tidy =
-      goes_up ? fs::weakly_canonical(joined, unreadable) : joined.lexically_normal();
+      (goes_up ? fs::weakly_canonical(joined.parent_path(), unreadable) / joined.filename()
+               : joined)
+          .lexically_normal();
   if (unreadable) return joined;
   return tidy.has_filename() ? tidy : tidy.parent_path();
 }
@@ -192,6 +196,10 @@ Config load_config(const fs::path& path) {
   require<UsageError>(fs::exists(path) && !fs::is_directory(path), "the config ", path.string(),
                       " is not a file; pass one such as configs/default.json to --config");
   Config config{.path = absolute_from(fs::current_path(), path)};
+  if (is_iree_config(path)) {
+    read_iree_config(config);
+    return config;
+  }
   Json json = read_json_file(path);
   config.variables = expand_variables(json, path);
   read_config(JsonView(json, path), config);

@@ -13,6 +13,7 @@
 #include "reports/report_json.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
+#include "runner/iree_config/iree_config.h"
 #include "runner/run/case_runner.h"
 #include "runner/run/plan.h"
 #include "runner/run/progress.h"
@@ -179,8 +180,8 @@ class Run {
           stderr);
       for (Result& result : report_.results) judge(result);
     }
-    // Other suites than the config's make most entries look dead.
-    if (!context_.arguments.suites.empty()) return;
+    // Other suites than the config's make most entries look dead. IREE's configs name no suite.
+    if (!context_.arguments.suites.empty() && !is_iree_config(context_.config.path)) return;
     const Strings dead = expectations->dead_entries(selection_.all_cases);
     if (dead.empty()) return;
     report_.warnings.push_back(concat("these entries in the expectations of '", backend,
