@@ -4,6 +4,7 @@
 #include "reports/text_table.h"
 #include "runner/cli/command_line.h"
 #include "runner/commands/commands.h"
+#include "runner/doctor/doctor.h"
 #include "runner/run/exit_code.h"
 #include "runner/run/provenance.h"
 
@@ -104,6 +105,16 @@ void add_export(CLI::App& app, Action& action) {
   command.callback([a, &action] { action = [a] { return export_command(a->python, a->out); }; });
 }
 
+void add_doctor(CLI::App& app, Action& action) {
+  auto a = std::make_shared<RunArguments>();
+  CLI::App& doctor = *app.add_subcommand("doctor", "Say what each backend would load, or lacks");
+  doctor.add_option("--config", a->config, "The backends to start")->type_name("FILE");
+  add_repeated(doctor, "--backend", a->backends, "NAME", "Only this backend");
+  doctor.add_flag("--compile-only", a->compile_only, "Ask for no device");
+  doctor.footer("Example:\n  conformance doctor --config configs/iree-cpu.json");
+  doctor.callback([a, &action] { action = [a] { return doctor_command(*a); }; });
+}
+
 }  // namespace
 
 void add_core_commands(CLI::App& app, Action& action) {
@@ -112,6 +123,7 @@ void add_core_commands(CLI::App& app, Action& action) {
   add_exec(app, action);
   add_list(app, action);
   add_export(app, action);
+  add_doctor(app, action);
 }
 
 int run_command_line(int argc, char** argv) {
