@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "reference/core/limits.h"
@@ -18,22 +19,21 @@ Graph graph_between(const Call& call, const Names& variables, const std::string&
           "the names in xs and zs must be distinct");
   Graph graph;
   std::set<std::string> needed{y};
-  const std::vector<Node>& nodes = call.enclosing_graph().nodes;
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+  for (const Node& node : std::views::reverse(call.enclosing_graph().nodes)) {
     const auto is_wanted = [&](const std::string& name) {
       return !name.empty() && needed.contains(name) && !given.contains(name);
     };
-    if (std::ranges::none_of(node->outputs, is_wanted)) continue;
+    if (std::ranges::none_of(node.outputs, is_wanted)) continue;
     // These read values that their inputs do not name.
     require<Unsupported>(
-        node->op != "Gradient" &&
-            std::ranges::none_of(node->attributes, [](const Attribute& a) { return !!a.graph; }),
-        "there is no derivative of ", describe(*node));
-    graph.nodes.push_back(*node);
+        node.op != "Gradient" &&
+            std::ranges::none_of(node.attributes, [](const Attribute& a) { return !!a.graph; }),
+        "there is no derivative of ", describe(node));
+    graph.nodes.push_back(node);
     for (std::string& output : graph.nodes.back().outputs) {
       if (given.contains(output)) output += "/replaced";
     }
-    needed.insert(node->inputs.begin(), node->inputs.end());
+    needed.insert(node.inputs.begin(), node.inputs.end());
   }
   std::ranges::reverse(graph.nodes);
   needed.erase("");
@@ -68,9 +68,9 @@ class Tape {
     require(is_float(values_[y].tensor().dtype()), "y must be a floating tensor");
     if (!adjoints_.contains(y)) return;
     for (Sum& element : adjoints_[y]) element.add(1);
-    for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-      for (int64_t k = 0; k < std::ssize(node->outputs); ++k) {
-        if (adjoints_.contains(node->outputs[k])) step_back(*node, k);
+    for (const Node& node : std::views::reverse(graph_.nodes)) {
+      for (int64_t k = 0; k < std::ssize(node.outputs); ++k) {
+        if (adjoints_.contains(node.outputs[k])) step_back(node, k);
       }
     }
   }
