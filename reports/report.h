@@ -131,7 +131,8 @@ struct BackendInfo {
   StringMap options;  // text as it is; anything else as JSON
   StringMap env;
   StringMap details;
-  std::string skipped;  // why an optional backend could not start
+  std::string tolerance;  // the rule and its overrides, in words
+  std::string skipped;    // why an optional backend could not start
 };
 
 struct Environment {

@@ -106,6 +106,7 @@ void fields(auto& f, BackendInfo& b) {
   f("options", b.options);
   f("env", b.env);
   f("details", b.details);
+  f("tolerance", b.tolerance);
   f("skipped", b.skipped);
 }
 
@@ -282,8 +283,19 @@ fs::path write_report(const Report& report, const fs::path& folder) {
   return path;
 }
 
+fs::path report_file(const fs::path& path) {
+  return fs::is_directory(path) ? path / "report.json" : path;
+}
+
+void require_apart(const fs::path& input, const fs::path& out) {
+  std::error_code absent;
+  require<FileError>(!fs::equivalent(report_file(input), out / "report.json", absent),
+                     "that would overwrite ", report_file(input).string(),
+                     "; choose another --out");
+}
+
 Report read_report(const fs::path& path) {
-  const fs::path file = fs::is_directory(path) ? path / "report.json" : path;
+  const fs::path file = report_file(path);
   const std::string text = read_file(file);
   try {
     const Json json = Json::parse(text);
@@ -293,6 +305,10 @@ Report read_report(const fs::path& path) {
     Report report;
     Reader::read(json, report);
     Reader::read(json.at("results"), report.results);
+    for (size_t i = 0; i < report.results.size(); ++i) {
+      if (json["results"][i].contains("unexpected")) continue;
+      report.results[i].unexpected = is_failure(report.results[i].status);
+    }
     return report;
   } catch (const std::exception& error) {
     fail<BadReport>(file.string(), " is not a report of `conformance run`: ", error.what());

@@ -3,6 +3,7 @@
 
 #include "reports/text_table.h"
 #include "runner/cli/command_line.h"
+#include "runner/cli/shared_options.h"
 #include "runner/commands/commands.h"
 #include "runner/doctor/doctor.h"
 #include "runner/run/exit_code.h"
@@ -11,35 +12,15 @@
 namespace conformance {
 namespace {
 
-// An option that is given once for each value, so that it swallows no positional argument.
-void add_repeated(CLI::App& command, const std::string& name, Strings& values,
-                  const std::string& placeholder, const std::string& help) {
-  command.add_option(name, values, help + "; repeats")
-      ->type_name(placeholder)
-      ->allow_extra_args(false);
-}
-
 void add_run(CLI::App& app, Action& action) {
   auto a = std::make_shared<RunArguments>();
   CLI::App& run = *app.add_subcommand("run", "Run cases through the reference and the backends");
   run.add_option("--config", a->config, "The suites and backends")->type_name("FILE")->required();
   run.add_option("--out", a->out, "Where report.json goes (conformance-out)")->type_name("DIR");
-  add_repeated(run, "-k", a->case_globs, "GLOB", "Only cases whose whole name matches");
-  add_repeated(run, "--op", a->operators, "NAME", "Only cases that use this operator");
-  add_repeated(run, "--suite", a->suites, "NAME|DIR", "In place of the config's suites");
-  add_repeated(run, "--backend", a->backends, "NAME", "Only this backend, and the reference");
-  run.add_option("-j,--jobs", a->jobs, "Cases at a time (one for each core)")->type_name("N");
-  run.add_option("--timeout", a->timeout_seconds, "For one case on one backend")
-      ->type_name("SECONDS");
-  run.add_option("--shard", a->shard, "Only part I of N, counting from 1")->type_name("I/N");
-  run.add_flag("--compile-only", a->compile_only, "Compile or plan, and run nothing");
-  run.add_option("--tolerance", a->tolerance,
-                 "auto, onnx, bound, ulp:N, exact, xla or rtol=R,atol=A")
-      ->type_name("RULE");
-  run.add_option("--max-elements", a->max_elements, "Listed for each output (32)")
-      ->type_name("N|all");
+  add_run_options(run, *a);
   run.add_flag("--update-expectations", a->update_expectations, "Record these results as expected");
   run.add_flag("--ignore-expectations", a->ignore_expectations, "Let every failure fail the run");
+  add_ci_options(run, a->ci);
   run.footer("Example:\n  conformance run --config configs/default.json -k '*averagepool*'");
   run.callback([a, &action] { action = [a] { return run_command(*a); }; });
 }
@@ -117,6 +98,30 @@ void add_doctor(CLI::App& app, Action& action) {
 
 }  // namespace
 
+void add_repeated(CLI::App& command, const std::string& name, Strings& values,
+                  const std::string& placeholder, const std::string& help) {
+  command.add_option(name, values, help + "; repeats")
+      ->type_name(placeholder)
+      ->allow_extra_args(false);
+}
+
+void add_run_options(CLI::App& run, RunArguments& a) {
+  add_repeated(run, "-k", a.case_globs, "GLOB", "Only cases whose whole name matches");
+  add_repeated(run, "--op", a.operators, "NAME", "Only cases that use this operator");
+  add_repeated(run, "--suite", a.suites, "NAME|DIR", "In place of the config's suites");
+  add_repeated(run, "--backend", a.backends, "NAME", "Only this backend, and the reference");
+  run.add_option("-j,--jobs", a.jobs, "Cases at a time (one for each core)")->type_name("N");
+  run.add_option("--timeout", a.timeout_seconds, "For one case on one backend")
+      ->type_name("SECONDS");
+  run.add_option("--shard", a.shard, "Only part I of N, counting from 1")->type_name("I/N");
+  run.add_flag("--compile-only", a.compile_only, "Compile or plan, and run nothing");
+  run.add_option("--tolerance", a.tolerance,
+                 "auto, onnx, bound, ulp:N, exact, xla or rtol=R,atol=A")
+      ->type_name("RULE");
+  run.add_option("--max-elements", a.max_elements, "Listed for each output (32)")
+      ->type_name("N|all");
+}
+
 void add_core_commands(CLI::App& app, Action& action) {
   add_run(app, action);
   add_show(app, action);
@@ -133,6 +138,7 @@ int run_command_line(int argc, char** argv) {
   app.get_formatter()->enable_footer_formatting(false);
   Action action;
   add_core_commands(app, action);
+  add_ci_commands(app, action);
   try {
     app.parse(argc, argv);
     return action();

@@ -5,6 +5,7 @@
 #include "reports/report_json.h"
 #include "reports/terminal.h"
 #include "reports/text_table.h"
+#include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
 #include "runner/config/glob.h"
 #include "runner/config/usage_error.h"
@@ -50,7 +51,9 @@ int finish_with_report(const Report& report, const fs::path& out) {
 }
 
 int run_command(const RunArguments& arguments) {
+  clear_ci_outputs(arguments.ci);
   const Report report = run_config(arguments);
+  write_ci_outputs(report, arguments.ci);
   const int exit_code = finish_with_report(report, arguments.out);
   // As shells report it, so that a script can tell an interrupt from a broken set-up.
   return report.complete ? exit_code : 128 + interrupt_signal();

@@ -67,6 +67,26 @@ Tolerances::Override read_override(const JsonView& json) {
   return entry;
 }
 
+std::string rule_text(const ToleranceRule& rule) {
+  switch (rule.kind) {
+    case Kind::Auto:
+      return "auto";
+    case Kind::Onnx:
+      return "onnx";
+    case Kind::Bound:
+      return "bound";
+    case Kind::Exact:
+      return "exact";
+    case Kind::Xla:
+      return "xla";
+    case Kind::Ulp:
+      return concat("ulp:", rule.ulps);
+    case Kind::Explicit:
+      break;
+  }
+  return concat("rtol=", rule.rtol, ",atol=", rule.atol);
+}
+
 }  // namespace
 
 ToleranceRule parse_tolerance_rule(const std::string& text) {
@@ -100,6 +120,17 @@ ToleranceRule Tolerances::rule_for(const std::string& case_name,
     }
   }
   return chosen;
+}
+
+std::string describe(const Tolerances& tolerances) {
+  std::string text = rule_text(tolerances.rule);
+  for (const Tolerances::Override& entry : tolerances.overrides) {
+    text += concat("; ", rule_text(entry.rule));
+    if (!entry.op.empty()) text += concat(" for op ", entry.op);
+    if (entry.dtype != DType::Undefined) text += concat(" for type ", name_of(entry.dtype));
+    if (!entry.case_glob.empty()) text += concat(" for case ", entry.case_glob);
+  }
+  return text;
 }
 
 Tolerances read_tolerances(const JsonView& json) {

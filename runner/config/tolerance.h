@@ -41,4 +41,7 @@ struct Tolerances {
 
 Tolerances read_tolerances(const JsonView& json);
 
+// "auto; ulp:4 for op Exp". The same text means the same verdicts.
+std::string describe(const Tolerances& tolerances);
+
 }  // namespace conformance

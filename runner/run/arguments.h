@@ -8,6 +8,12 @@
 
 namespace conformance {
 
+// What a command writes for a CI system, besides its report.
+struct CiOutputs {
+  fs::path junit;
+  bool no_step_summary = false;
+};
+
 // The options of `conformance run`. Those that are set replace the config's.
 struct RunArguments {
   fs::path config;
@@ -24,6 +30,7 @@ struct RunArguments {
   std::string max_elements;  // a number, or "all"
   bool update_expectations = false;
   bool ignore_expectations = false;
+  CiOutputs ci;
 };
 
 }  // namespace conformance

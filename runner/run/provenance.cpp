@@ -145,7 +145,9 @@ Environment describe_environment() {
 }
 
 BackendInfo describe_backend(const BackendConfig& backend, const Config& config) {
-  BackendInfo info{.name = backend.name, .type = backend.type};
+  BackendInfo info{.name = backend.name,
+                   .type = backend.type,
+                   .tolerance = describe(backend.tolerances.value_or(config.tolerances))};
   for (const auto& [key, value] : options_as_text(backend)) {
     info.options[key] = without_secrets(value, config.variables);
   }
@@ -155,11 +157,12 @@ BackendInfo describe_backend(const BackendConfig& backend, const Config& config)
   return info;
 }
 
-BackendInfo describe_reference() {
+BackendInfo describe_reference(const Config& config) {
   BackendInfo info{.name = std::string(kReferenceBackend),
                    .type = std::string(kReferenceBackend),
                    .version = std::string(tool_version()),
-                   .details = {{"latest_opset", concat(latest_opset(kDefaultDomain))}}};
+                   .details = {{"latest_opset", concat(latest_opset(kDefaultDomain))}},
+                   .tolerance = describe(config.tolerances)};
   add_files({"/proc/self/exe"}, info);
   return info;
 }

@@ -19,7 +19,7 @@ Environment describe_environment();
 
 // What the config says of a backend, without secrets.
 BackendInfo describe_backend(const BackendConfig& backend, const Config& config);
-BackendInfo describe_reference();
+BackendInfo describe_reference(const Config& config);
 
 // Adds what the worker says of itself.
 void add_identity(const protocol::Identity& identity, BackendInfo& info);

@@ -81,7 +81,7 @@ class Run {
     CaseRunner first(context_);
     start_backends(first);
     run_cases(first);
-    report_.backends.push_back(describe_reference());
+    report_.backends.push_back(describe_reference(context_.config));
     report_.complete = finished_cases_ == selection_.cases.size();
     sort_results(report_.results);
     settle_expectations(std::string(kReferenceBackend), context_.reference_expectations.get());

@@ -1,0 +1,96 @@
+#include "reports/markup.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+
+#include "reference/core/text.h"
+
+namespace conformance {
+namespace {
+
+constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
+
+bool is_printable(int32_t code_point) {
+  if (code_point == '\n' || code_point == '\t') return true;
+  // XML forbids U+FFFE and U+FFFF too.
+  return utf8proc_category(code_point) != UTF8PROC_CATEGORY_CC && (code_point | 1) != 0xFFFF;
+}
+
+std::string escape_xml(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char c : clean_text(text)) {
+    escaped += special.find(c) == std::string_view::npos ? concat(c) : concat("&#", int{c}, ";");
+  }
+  return escaped;
+}
+
+std::string fence_around(const std::string& text, std::string fence) {
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fence;
+}
+
+}  // namespace
+
+std::string clean_text(std::string_view text) {
+  std::string clean;
+  while (!text.empty()) {
+    int32_t code_point = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
+                                         std::ssize(text), &code_point);
+    if (length > 0 && is_printable(code_point)) {
+      clean += text.substr(0, length);
+    } else if (code_point != '\r') {
+      clean += kReplacementCharacter;
+    }
+    text.remove_prefix(length > 0 ? length : 1);
+  }
+  return clean;
+}
+
+std::string one_line(std::string_view text, size_t most_bytes) {
+  text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
+  std::string line = clean_text(text.substr(0, text.find('\n')));
+  if (line.size() <= most_bytes) return line;
+  while ((line[most_bytes] & 0xC0) == 0x80) --most_bytes;  // inside a character
+  return line.substr(0, most_bytes) + "...";
+}
+
+std::string xml_text(std::string_view text) { return escape_xml(text, "<>&"); }
+
+std::string xml_attribute(std::string_view text) { return escape_xml(text, "<>&\"\n\t"); }
+
+std::string markdown_code(std::string_view text) {
+  const std::string line = one_line(text, 400);
+  if (line.empty()) return "";
+  const std::string fence = fence_around(line, "`");
+  const std::string_view gap = fence.size() > 1 ? " " : "";
+  return concat(fence, gap, line, gap, fence);
+}
+
+std::string markdown_block(std::string_view text) {
+  const std::string clean = clean_text(text);
+  const std::string fence = fence_around(clean, "```");
+  return concat(fence, "\n", clean, "\n", fence, "\n\n");
+}
+
+std::string markdown_table(const Strings& header, const std::vector<Strings>& rows,
+                           size_t most_rows) {
+  std::string table;
+  const auto add_row = [&](const Strings& cells) {
+    for (const std::string& cell : cells) {
+      table += "| ";
+      // A bar ends the cell even inside a code span.
+      for (const char c : cell) table += c == '|' ? "\\|" : concat(c);
+      table += ' ';
+    }
+    table += "|\n";
+  };
+  add_row(header);
+  add_row(Strings(header.size(), "---"));
+  for (size_t i = 0; i < std::min(rows.size(), most_rows); ++i) add_row(rows[i]);
+  if (rows.size() > most_rows) table += concat("\nAnd ", rows.size() - most_rows, " more.\n");
+  return table + '\n';
+}
+
+}  // namespace conformance

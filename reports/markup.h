@@ -1,0 +1,31 @@
+#pragma once
+
+// Names and messages come from models and backends. These keep them text in every format.
+
+#include <string>
+#include <string_view>
+
+#include "reports/report.h"
+
+namespace conformance {
+
+// Valid UTF-8 without control characters, apart from line feeds and tabs.
+std::string clean_text(std::string_view text);
+
+// The first line, cleaned, and cut with "..." if it is longer than `most_bytes`.
+std::string one_line(std::string_view text, size_t most_bytes = 200);
+
+// For an element's content.
+std::string xml_text(std::string_view text);
+// For an attribute's value in double quotes.
+std::string xml_attribute(std::string_view text);
+
+// One line as a code span, in which links, mentions and HTML have no effect.
+std::string markdown_code(std::string_view text);
+std::string markdown_block(std::string_view text);
+
+// Cells are Markdown already. Rows past `most_rows` are only counted.
+std::string markdown_table(const Strings& header, const std::vector<Strings>& rows,
+                           size_t most_rows = 20);
+
+}  // namespace conformance

@@ -1,0 +1,23 @@
+#pragma once
+
+// A result in a few words, for lists and tables.
+
+#include <string>
+
+#include "reports/report.h"
+
+namespace conformance {
+
+// "test_conv [winograd]"
+std::string case_label(const Result& result);
+
+// Sorted.
+Strings diagnosis_ids(const Result& result);
+
+// What results with one root share: the diagnoses, the signal, or the message's first line.
+std::string cause_of(const Result& result);
+
+// "mismatch: divisor_counts_overhang", or the status alone.
+std::string status_and_cause(const Result& result);
+
+}  // namespace conformance

@@ -1,0 +1,40 @@
+#pragma once
+
+// The commands that work on reports. Each prints its results and returns the exit code.
+
+#include <string>
+#include <vector>
+
+#include "runner/gate/gate.h"
+#include "runner/replay/replay.h"
+#include "runner/run/arguments.h"
+
+namespace conformance {
+
+// A report, or a config that is run to make one.
+struct GateSide {
+  fs::path report;
+  fs::path config;
+  Strings variables;  // NAME=VALUE, for that run
+};
+
+struct GateArguments {
+  GateSide baseline;
+  GateSide candidate;
+  RunArguments run;  // its config serves a side that names nothing itself
+  GateOptions options;
+};
+int gate_command(const GateArguments& arguments);
+
+int merge_command(const std::vector<fs::path>& reports, const fs::path& out, const CiOutputs& ci);
+
+int replay_command(const ReplayArguments& arguments);
+
+// To stdout if `out` is empty.
+int report_command(const fs::path& report, const std::string& format, const fs::path& out);
+
+// Before the work starts, so that a command that fails leaves no earlier verdict behind.
+void clear_ci_outputs(const CiOutputs& ci);
+void write_ci_outputs(const Report& report, const CiOutputs& ci);
+
+}  // namespace conformance

@@ -1,0 +1,43 @@
+#include "reports/junit.h"
+#include "reports/markdown.h"
+#include "reports/report_json.h"
+#include "runner/commands/ci_commands.h"
+#include "runner/commands/commands.h"
+#include "runner/merge/merge.h"
+#include "runner/run/exit_code.h"
+
+namespace conformance {
+
+void clear_ci_outputs(const CiOutputs& ci) {
+  if (fs::is_regular_file(fs::symlink_status(ci.junit))) fs::remove(ci.junit);
+}
+
+void write_ci_outputs(const Report& report, const CiOutputs& ci) {
+  const std::string problem = why_nothing_was_tested(report);
+  if (!ci.junit.empty()) write_file(ci.junit, report_to_junit(report, problem));
+  if (!ci.no_step_summary) append_step_summary(report_to_markdown(report, problem));
+}
+
+int report_command(const fs::path& path, const std::string& format, const fs::path& out) {
+  const Report report = read_report(path);
+  const std::string problem = why_nothing_was_tested(report);
+  const std::string text =
+      format == "junit" ? report_to_junit(report, problem) : report_to_markdown(report, problem);
+  if (out.empty()) {
+    print(text);
+  } else {
+    const char* name = format == "junit" ? "junit.xml" : "summary.md";
+    write_file(fs::is_directory(out) ? out / name : out, text);
+  }
+  return kExitAsExpected;
+}
+
+int merge_command(const std::vector<fs::path>& reports, const fs::path& out, const CiOutputs& ci) {
+  clear_ci_outputs(ci);
+  const Report merged = merge_shards(reports, out);
+  write_report(merged, out);
+  write_ci_outputs(merged, ci);
+  return finish_with_report(merged, out);
+}
+
+}  // namespace conformance

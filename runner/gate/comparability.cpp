@@ -1,0 +1,154 @@
+#include "runner/gate/comparability.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "reference/core/errors.h"
+#include "runner/config/usage_error.h"
+
+namespace conformance {
+namespace {
+
+void require_whole(const Report& report, const char* role) {
+  require<UsageError>(report.complete, "the ", role,
+                      " is incomplete, as its run was interrupted; run it again");
+  require<UsageError>(!report.results.empty(), "the ", role,
+                      " has no results; run it again with a selection that matches cases");
+}
+
+std::string part_of(const Report& report) {
+  const std::optional<Shard>& shard = report.invocation.shard;
+  if (!shard || shard->count == 1) return "";
+  return concat("shard ", shard->index, "/", shard->count);
+}
+
+void require_same_part(const Report& baseline, const Report& candidate) {
+  const std::string before = part_of(baseline);
+  const std::string after = part_of(candidate);
+  require<UsageError>(before == after, "the baseline is ", before.empty() ? "a whole run" : before,
+                      " and the candidate is ", after.empty() ? "a whole run" : after,
+                      "; join shards with `conformance merge` first");
+}
+
+// A report that does not record its tolerance is taken to have the default.
+std::string tolerance_of(const BackendInfo& backend) {
+  return backend.tolerance.empty() ? "auto" : backend.tolerance;
+}
+
+void require_same_tolerance(const Report& baseline, const Report& candidate) {
+  for (const BackendInfo& before : baseline.backends) {
+    const auto after = std::ranges::find(candidate.backends, before.name, &BackendInfo::name);
+    if (after == candidate.backends.end() || tolerance_of(before) == tolerance_of(*after)) continue;
+    fail<UsageError>(before.name, " was judged with the tolerance '", tolerance_of(before),
+                     "' in the baseline and '", tolerance_of(*after),
+                     "' in the candidate, which can hide a regression; run both with one, or pass"
+                     " --allow-other-tolerance");
+  }
+}
+
+std::set<std::string> backend_names(const Report& report) {
+  std::set<std::string> names;
+  for (const BackendInfo& backend : report.backends) names.insert(backend.name);
+  for (const Result& result : report.results) names.insert(result.backend);
+  return names;
+}
+
+struct Coverage {
+  int64_t compared = 0;
+  int64_t only_compiled = 0;
+  int64_t skipped = 0;
+  int64_t without_baseline = 0;
+  int64_t new_failures = 0;
+};
+
+// The backend did not take the case on, and no expectation says that this is as it should be.
+bool is_idle(const Result& result) {
+  return result.status == Status::InvalidCase ||
+         (result.status == Status::Unsupported &&
+          (result.unexpected || result.expectation.empty()));
+}
+
+std::map<std::string, Coverage> coverage_by_backend(const GateOutcome& outcome) {
+  std::map<std::string, Coverage> table;
+  for (const Change& change : outcome.changes) {
+    Coverage& coverage = table[change.latest().backend];
+    if (change.after == nullptr) continue;
+    const Status status = change.after->status;
+    if (status == Status::Skipped) {
+      coverage.skipped += change.kind == ChangeKind::None ? 1 : 0;
+    } else if (change.before == nullptr || change.before->status == Status::Skipped) {
+      ++coverage.without_baseline;
+      coverage.new_failures += is_failure(status) ? 1 : 0;
+    } else {
+      coverage.compared += is_idle(*change.before) && is_idle(*change.after) ? 0 : 1;
+      coverage.only_compiled += status == Status::Compiled ? 1 : 0;
+    }
+  }
+  return table;
+}
+
+bool is_same_build(const Report& baseline, const Report& candidate, const GateOutcome& outcome) {
+  const auto has_files = [](const BackendInfo& backend) {
+    return backend.name != kReferenceBackend && !backend.files.empty();
+  };
+  return std::ranges::any_of(baseline.backends, has_files) &&
+         std::ranges::any_of(candidate.backends, has_files) &&
+         std::ranges::all_of(outcome.changes,
+                             [](const Change& c) { return c.kind == ChangeKind::None; }) &&
+         std::ranges::none_of(outcome.environment_changes, [](const Difference& difference) {
+           return difference.name.starts_with("backends.") && !difference.is_about_machine;
+         });
+}
+
+}  // namespace
+
+void require_comparable(const Report& baseline, const Report& candidate,
+                        const GateOptions& options) {
+  require_whole(baseline, "baseline");
+  require_whole(candidate, "candidate");
+  require_same_part(baseline, candidate);
+  if (!options.allows_other_tolerance) require_same_tolerance(baseline, candidate);
+}
+
+void require_evidence(const GateOutcome& outcome) {
+  std::map<std::string, Coverage> table = coverage_by_backend(outcome);
+  // The reference passes whatever happens to the dependency, so it counts only when alone.
+  if (table.size() > 1) table.erase(std::string(kReferenceBackend));
+  require<UsageError>(
+      std::ranges::any_of(table, [](const auto& item) { return item.second.compared > 0; }),
+      "nothing was compared: every result is skipped, unsupported or new. See that the backends"
+      " start, and have the same names, in both runs");
+}
+
+Strings missing_backends(const Report& baseline, const Report& candidate) {
+  const std::set<std::string> kept = backend_names(candidate);
+  Strings missing;
+  for (const std::string& name : backend_names(baseline)) {
+    if (!kept.contains(name)) missing.push_back(name);
+  }
+  return missing;
+}
+
+Strings blind_spots(const Report& baseline, const Report& candidate, const GateOutcome& outcome) {
+  Strings warnings;
+  for (const auto& [backend, coverage] : coverage_by_backend(outcome)) {
+    const auto warn = [&](int64_t count, const std::string& what) {
+      if (count > 0) warnings.push_back(concat(backend, ": ", counted(count, "result"), what));
+    };
+    warn(coverage.skipped, " skipped in both reports");
+    warn(coverage.only_compiled, " compiled but never run");
+    warn(coverage.without_baseline,
+         concat(" with no baseline to compare with, ", coverage.new_failures, " failing"));
+  }
+  if (const std::string part = part_of(candidate); !part.empty()) {
+    warnings.push_back(concat("only ", part, " was compared"));
+  }
+  if (is_same_build(baseline, candidate, outcome)) {
+    warnings.emplace_back(
+        "both runs used the same versions, options and files; did the bump apply?");
+  }
+  return warnings;
+}
+
+}  // namespace conformance

@@ -1,0 +1,21 @@
+#pragma once
+
+// The ways in which a comparison can come out clean without having shown anything.
+
+#include "runner/gate/gate.h"
+
+namespace conformance {
+
+// Throws UsageError for reports that are partial, or judged by different rules.
+void require_comparable(const Report& baseline, const Report& candidate,
+                        const GateOptions& options);
+
+// Throws UsageError if no backend under test took on a case in the baseline.
+void require_evidence(const GateOutcome& outcome);
+
+Strings missing_backends(const Report& baseline, const Report& candidate);
+
+// Warnings about what the comparison could not see.
+Strings blind_spots(const Report& baseline, const Report& candidate, const GateOutcome& outcome);
+
+}  // namespace conformance

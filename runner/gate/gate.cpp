@@ -1,0 +1,165 @@
+#include "runner/gate/gate.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "reference/core/errors.h"
+#include "reports/result_summary.h"
+#include "runner/config/usage_error.h"
+#include "runner/gate/comparability.h"
+
+namespace conformance {
+namespace {
+
+// The results of one case on one backend, by variant.
+using Variants = std::map<std::string, const Result*>;
+
+struct CaseResults {
+  Variants before;
+  Variants after;
+};
+
+using CaseTable = std::map<std::tuple<std::string, std::string, std::string>, CaseResults>;
+
+bool names_suites(const Report& report) {
+  return std::ranges::any_of(report.results, [](const Result& r) { return !r.suite.empty(); });
+}
+
+CaseTable pair_cases(const Report& baseline, const Report& candidate) {
+  const bool by_suite = names_suites(baseline) && names_suites(candidate);
+  CaseTable table;
+  const auto add = [&](const Report& report, Variants CaseResults::* side, const char* role) {
+    for (const Result& result : report.results) {
+      Variants& variants =
+          table[{by_suite ? result.suite : "", result.case_name, result.backend}].*side;
+      require<UsageError>(variants.emplace(result.variant, &result).second, "the ", role,
+                          " has two results for ", case_label(result), " on ", result.backend,
+                          " that cannot be told apart; make both reports with `conformance run`");
+    }
+  };
+  add(baseline, &CaseResults::before, "baseline");
+  add(candidate, &CaseResults::after, "candidate");
+  return table;
+}
+
+// A pass if there is one.
+const Result* find_sound(const Variants& variants) {
+  const Result* found = nullptr;
+  for (const auto& [name, result] : variants) {
+    if (result->status == Status::Pass) return result;
+    if (is_sound(result->status)) found = result;
+  }
+  return found;
+}
+
+bool has_status(const Variants& variants, Status status) {
+  return std::ranges::any_of(variants, [&](const auto& v) { return v.second->status == status; });
+}
+
+Change compare_pair(const Result& before, const Result& after) {
+  Change change{classify(before, after), &before, &after};
+  change.blocks = change.kind == ChangeKind::Regression || change.kind == ChangeKind::Missing ||
+                  (after.status == Status::Crash && before.status != Status::Crash &&
+                   before.status != Status::Skipped);
+  if (change.kind == ChangeKind::GrownError) change.note = error_growth(before, after);
+  if (change.blocks && after.expectation.starts_with("flaky")) change.note = "marked flaky";
+  return change;
+}
+
+// A release may bring new engines, and a worker that dies early names none. Such a result has no
+// counterpart, so it is held against the case as a whole.
+Change compare_new_variant(const Result& after, const CaseResults& results) {
+  const Result* sound_before = find_sound(results.before);
+  const bool lost_support = !is_sound(after.status) && find_sound(results.after) == nullptr;
+  if (sound_before != nullptr && (lost_support || is_failure(after.status))) {
+    return {ChangeKind::Regression, sound_before, &after, true, "the baseline has other variants"};
+  }
+  const bool was_run = !results.before.empty() && !has_status(results.before, Status::Skipped);
+  if (was_run && after.status == Status::Crash && !has_status(results.before, Status::Crash)) {
+    return compare_pair(*results.before.begin()->second, after);
+  }
+  return {ChangeKind::Added, nullptr, &after};
+}
+
+Change compare_lost_variant(const Result& before, const CaseResults& results,
+                            const GateOptions& options) {
+  // A backend that declines a case lists no variants, and lists them once it takes it on.
+  const bool is_replaced = before.variant.empty() && !is_sound(before.status);
+  const Result* sound_after = find_sound(results.after);
+  if (is_replaced && sound_after != nullptr) return compare_pair(before, *sound_after);
+  const bool is_covered = sound_after != nullptr && !compare_pair(before, *sound_after).blocks;
+  return {ChangeKind::Missing, &before, nullptr, !(options.allows_missing_variants && is_covered),
+          results.after.empty() ? "" : "the candidate has other variants"};
+}
+
+std::vector<Change> compare_case(const CaseResults& results, const GateOptions& options) {
+  std::vector<Change> changes;
+  for (const auto& [variant, before] : results.before) {
+    const auto after = results.after.find(variant);
+    changes.push_back(after == results.after.end() ? compare_lost_variant(*before, results, options)
+                                                   : compare_pair(*before, *after->second));
+  }
+  for (const auto& [variant, after] : results.after) {
+    if (std::ranges::count(changes, after, &Change::after) == 0) {
+      changes.push_back(compare_new_variant(*after, results));
+    }
+  }
+  return changes;
+}
+
+bool blocks_if_strict(const Change& change) {
+  if (change.kind == ChangeKind::GrownError) return true;
+  const bool is_news =
+      change.kind == ChangeKind::ChangedFailure || change.kind == ChangeKind::Added;
+  return is_news && is_failure(change.after->status);
+}
+
+}  // namespace
+
+bool GateOutcome::passes() const {
+  return missing_backends.empty() && std::ranges::none_of(changes, &Change::blocks);
+}
+
+std::vector<Change> GateOutcome::of_kind(ChangeKind kind) const {
+  std::vector<Change> chosen;
+  for (const Change& change : changes) {
+    if (change.kind == kind) chosen.push_back(change);
+  }
+  return chosen;
+}
+
+std::vector<RegressionGroup> GateOutcome::regression_groups() const {
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const Result*>> table;
+  for (const Change& change : of_kind(ChangeKind::Regression)) {
+    const Result& after = *change.after;
+    const Strings& operators = after.operators.empty() ? change.before->operators : after.operators;
+    table[{after.backend, join(operators, "+"), status_and_cause(after)}].push_back(&after);
+  }
+  std::vector<RegressionGroup> groups;
+  for (auto& [key, results] : table) {
+    const auto& [backend, operators, cause] = key;
+    groups.push_back({backend, operators, cause, std::move(results)});
+  }
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const RegressionGroup& group) { return group.results.size(); });
+  return groups;
+}
+
+GateOutcome compare_reports(const Report& baseline, const Report& candidate,
+                            const GateOptions& options) {
+  require_comparable(baseline, candidate, options);
+  GateOutcome outcome{.missing_backends = missing_backends(baseline, candidate),
+                      .environment_changes = environment_differences(baseline, candidate)};
+  for (const auto& [key, results] : pair_cases(baseline, candidate)) {
+    for (Change& change : compare_case(results, options)) {
+      change.blocks = change.blocks || (options.is_strict && blocks_if_strict(change));
+      outcome.changes.push_back(std::move(change));
+    }
+  }
+  if (outcome.passes()) require_evidence(outcome);
+  outcome.warnings = blind_spots(baseline, candidate, outcome);
+  return outcome;
+}
+
+}  // namespace conformance

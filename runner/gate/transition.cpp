@@ -1,0 +1,73 @@
+#include "runner/gate/transition.h"
+
+#include <algorithm>
+
+#include "reference/core/text.h"
+#include "reports/result_summary.h"
+
+namespace conformance {
+namespace {
+
+using enum Status;
+
+// Another order of summation moves the error by a few ULPs; a narrower format by thousands.
+constexpr double kSharpFactor = 10;
+constexpr uint64_t kFewestUlps = 32;
+
+// Near zero, ULPs grow while the error stays negligible, so the absolute error must grow too.
+bool grew_sharply(const OutputDiff& before, const OutputDiff& after) {
+  return after.max_ulps >= kFewestUlps &&
+         static_cast<double>(after.max_ulps) >=
+             kSharpFactor * static_cast<double>(before.max_ulps) &&
+         after.max_abs_error >= kSharpFactor * before.max_abs_error;
+}
+
+ChangeKind classify_same_status(const Result& before, const Result& after) {
+  if (after.status == Pass) {
+    return error_growth(before, after).empty() ? ChangeKind::None : ChangeKind::GrownError;
+  }
+  // Messages hold paths and line numbers, which change with every release.
+  const bool is_same = after.status == Mismatch || after.status == Crash
+                           ? cause_of(before) == cause_of(after)
+                           : diagnosis_ids(before) == diagnosis_ids(after);
+  return is_same ? ChangeKind::None : ChangeKind::ChangedFailure;
+}
+
+bool stopped_before_running(const Result& result) {
+  if (result.stage == "import" || result.stage == "compile") return true;
+  return result.status == CompileError;
+}
+
+}  // namespace
+
+bool is_sound(Status status) {
+  return status == Pass || status == Compiled || status == Inconclusive;
+}
+
+ChangeKind classify(const Result& before, const Result& after) {
+  if (before.status == after.status) return classify_same_status(before, after);
+  if (before.status == Pass) return ChangeKind::Regression;
+  if (before.status == Skipped) return ChangeKind::Added;
+  if (after.status == Skipped || after.status == InvalidCase) return ChangeKind::Missing;
+  if (is_sound(before.status) && !is_sound(after.status)) return ChangeKind::Regression;
+  if (before.status == Compiled) return ChangeKind::Added;
+  if (after.status == Pass) return ChangeKind::Fix;
+  if (after.status == Compiled) {
+    return stopped_before_running(before) ? ChangeKind::Fix : ChangeKind::Missing;
+  }
+  return ChangeKind::ChangedFailure;
+}
+
+std::string error_growth(const Result& before, const Result& after) {
+  for (const OutputDiff& now : after.outputs) {
+    const auto then = std::ranges::find_if(before.outputs, [&](const OutputDiff& output) {
+      return output.name == now.name && output.data_set == now.data_set;
+    });
+    if (then != before.outputs.end() && grew_sharply(*then, now)) {
+      return concat(now.name, ": from ", then->max_ulps, " to ", now.max_ulps, " ULPs");
+    }
+  }
+  return "";
+}
+
+}  // namespace conformance

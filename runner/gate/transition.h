@@ -1,0 +1,29 @@
+#pragma once
+
+// What it means when one result differs between the baseline and the candidate.
+
+#include <string>
+
+#include "reports/report.h"
+
+namespace conformance {
+
+enum class ChangeKind {
+  None,
+  Regression,
+  Missing,         // it is gone, or is no longer tested as far as it was
+  ChangedFailure,  // another status or diagnosis, with no pass on either side
+  GrownError,      // it still passes
+  Fix,
+  Added,  // it is new, or is now tested further
+};
+
+ChangeKind classify(const Result& before, const Result& after);
+
+// "y: from 1 to 420 ULPs"; empty unless an output's largest error grew sharply.
+std::string error_growth(const Result& before, const Result& after);
+
+// The backend did all that was asked of it, and nothing was found wrong.
+bool is_sound(Status status);
+
+}  // namespace conformance

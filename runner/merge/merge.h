@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/onnx_io/files.h"
+#include "reports/report.h"
+
+namespace conformance {
+
+// Joins the reports of all shards of one run, and copies their artifacts into `out`. Throws
+// UsageError if a shard is missing, repeated, incomplete or from another run.
+Report merge_shards(const std::vector<fs::path>& reports, const fs::path& out);
+
+}  // namespace conformance

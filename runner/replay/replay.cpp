@@ -1,0 +1,155 @@
+#include "runner/replay/replay.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "reference/core/errors.h"
+#include "reports/result_summary.h"
+#include "runner/config/glob.h"
+#include "runner/config/json_file.h"
+#include "runner/config/usage_error.h"
+#include "runner/gate/transition.h"
+
+namespace conformance {
+namespace {
+
+Strings distinct(const std::vector<Result>& results, std::string Result::* field) {
+  std::set<std::string> values;
+  for (const Result& result : results) values.insert(result.*field);
+  return {values.begin(), values.end()};
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+// A path of another machine's checkout, as it is or by its longest tail under the current folder.
+fs::path locate(const fs::path& recorded) {
+  if (is_present(recorded)) return recorded;
+  const fs::path parts = recorded.relative_path();
+  for (auto first = parts.begin(); first != parts.end(); ++first) {
+    fs::path tail = fs::current_path();
+    for (auto part = first; part != parts.end(); ++part) tail /= *part;
+    if (is_present(tail)) return tail;
+  }
+  return {};
+}
+
+// Empty, which leaves it to the config, if one of them is not here.
+Strings locate_suites(const Report& recorded) {
+  Strings located;
+  for (const std::string& name : distinct(recorded.results, &Result::suite)) {
+    const auto found = recorded.invocation.suites.find(name);
+    if (found == recorded.invocation.suites.end()) return {};
+    const fs::path suite = found->second;
+    located.push_back(suite.is_absolute() ? locate(suite) : suite);
+    if (located.back().empty()) return {};
+  }
+  return located;
+}
+
+// The inverse of verdict_options().
+void apply_options(const Strings& words, RunArguments& run) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool has_value = i + 1 < words.size();
+    if (words[i] == "--compile-only") {
+      run.compile_only = true;
+    } else if (words[i] == "--tolerance" && has_value) {
+      run.tolerance = words[++i];
+    } else if (words[i] == "--timeout" && has_value) {
+      run.timeout_seconds = std::strtod(words[++i].c_str(), nullptr);
+    } else {
+      fail<UsageError>("the report was made with '", words[i],
+                       "', which this release cannot replay; use the release that made it");
+    }
+  }
+}
+
+std::string wrong_values(const Result& result) {
+  Strings parts;
+  for (const OutputDiff& output : result.outputs) {
+    if (output.mismatch_count == 0) continue;
+    parts.push_back(concat(output.mismatch_count, " wrong in ", output.name, " by up to ",
+                           output.max_abs_error));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+Report select_for_replay(Report report, const ReplayArguments& arguments) {
+  std::vector<Result>& results = report.results;
+  const Strings names = distinct(results, &Result::case_name);
+  std::erase_if(results, [&](const Result& r) { return r.case_name != arguments.case_name; });
+  if (results.empty()) throw UsageError(unknown_name_message("case", arguments.case_name, names));
+
+  const Strings known = distinct(results, &Result::backend);
+  std::set<std::string> chosen(arguments.backends.begin(), arguments.backends.end());
+  for (const std::string& name : chosen) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw UsageError(unknown_name_message("backend", name, known));
+  }
+  for (const Result& result : results) {
+    const bool went_wrong = result.unexpected || is_failure(result.status);
+    if (went_wrong && arguments.backends.empty()) chosen.insert(result.backend);
+  }
+  if (chosen.empty()) chosen.insert(known.begin(), known.end());
+  chosen.emplace(kReferenceBackend);
+  std::erase_if(results, [&](const Result& result) { return !chosen.contains(result.backend); });
+  std::erase_if(report.backends, [&](const BackendInfo& b) { return !chosen.contains(b.name); });
+  return report;
+}
+
+RunArguments plan_replay(const Report& recorded, const ReplayArguments& arguments) {
+  const std::string& config = recorded.invocation.config;
+  RunArguments run{.config = arguments.config.empty() ? locate(config) : arguments.config,
+                   .out = arguments.out,
+                   .case_globs = {glob_escape(arguments.case_name)},
+                   .suites = arguments.suites.empty() ? locate_suites(recorded) : arguments.suites,
+                   .backends = distinct(recorded.results, &Result::backend),
+                   .ignore_expectations = true};
+  require<UsageError>(!run.config.empty(), "the report's config, '", config,
+                      "', is not on this machine; pass your copy to --config");
+  apply_options(recorded.invocation.options, run);
+  return run;
+}
+
+StringMap variables_to_adopt(const Report& recorded, const fs::path& config) {
+  const std::string text = read_text_file(config);
+  StringMap adopted;
+  for (const auto& [name, value] : recorded.invocation.config_variables) {
+    const bool is_read = text.find(concat("${", name, "}")) != std::string::npos ||
+                         text.find(concat("${", name, ":-")) != std::string::npos;
+    const bool is_foreign_path = value.starts_with('/') && !is_present(value);
+    if (is_read && !is_foreign_path && std::getenv(name.c_str()) == nullptr) adopted[name] = value;
+  }
+  return adopted;
+}
+
+const Result* find_counterpart(const Result& recorded, const Report& replayed) {
+  // A suite's folder may have another name here.
+  const bool has_one_suite = distinct(replayed.results, &Result::suite).size() == 1;
+  const auto found = std::ranges::find_if(replayed.results, [&](const Result& result) {
+    return result.backend == recorded.backend && result.variant == recorded.variant &&
+           (has_one_suite || result.suite == recorded.suite);
+  });
+  return found == replayed.results.end() ? nullptr : &*found;
+}
+
+std::string result_difference(const Result& recorded, const Result* replayed) {
+  const auto contrast = [](const std::string& there, const std::string& here) {
+    return concat(there, " in the report, but ", here, " here");
+  };
+  if (replayed == nullptr) return contrast(status_and_cause(recorded), "no such result");
+  const ChangeKind kind = classify(recorded, *replayed);
+  if (kind != ChangeKind::None && kind != ChangeKind::GrownError) {
+    return contrast(status_and_cause(recorded), status_and_cause(*replayed));
+  }
+  const std::string before = wrong_values(recorded);
+  const std::string after = wrong_values(*replayed);
+  return before == after ? "" : contrast(before, after);
+}
+
+}  // namespace conformance
