@@ -10,3 +10,5 @@ set_property(SOURCE ${command_line} PROPERTY COMPILE_OPTIONS -O0)
 
 add_executable(conformance cli/main.cpp)
 target_link_libraries(conformance PRIVATE conformance::runner)
+
+add_subdirectory(bisect)

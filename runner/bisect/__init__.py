@@ -1,0 +1,1 @@
+"""conformance-bisect: finds the commit or release that broke, or fixed, one case."""

@@ -1,0 +1,63 @@
+"""The end of a search, for bisect.json and for the terminal."""
+
+from __future__ import annotations
+
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from .history import History
+from .options import Options
+from .search import Finding
+from .trial import find_conformance
+
+MOST_LISTED = 20
+
+
+def make_answer(finding: Finding, history: History, options: Options) -> dict[str, Any]:
+    old_key, new_key = (
+        ("last_bad", "first_good") if options.find_fix else ("last_good", "first_bad")
+    )
+    first_new = finding.suspects[-1]
+    return {
+        old_key: finding.last_old,
+        new_key: first_new,
+        "exact": len(finding.suspects) == 1,
+        "candidates": finding.suspects,
+        "result": finding.failure.find_in(finding.failing_step.results),
+        "report": str(Path(finding.failing_step.folder) / "report.json"),
+        **history.change(finding.last_old, first_new, options.out / "bisect.diff"),
+    }
+
+
+def print_answer(
+    finding: Finding, answer: dict[str, Any], history: History, options: Options
+) -> None:
+    print(flush=True)
+    backend = finding.failure.example["backend"]
+    show = [find_conformance(), "show", answer["report"], options.case, "--backend", backend]
+    subprocess.run(show, check=False)
+
+    if history.tree and not options.keep_tree:
+        print("The repro command needs the worktree, which only --keep-tree keeps.")
+
+    old, new = ("bad", "good") if options.find_fix else ("good", "bad")
+    print(f"\nLast {old} {history.noun}: {history.label(finding.last_old)}")
+    if answer["exact"]:
+        print(f"First {new} {history.noun}: {history.label(finding.suspects[0])}")
+    else:
+        print(f"Skips hide the first {new} {history.noun}. It is one of these:")
+        for revision in finding.suspects[:MOST_LISTED]:
+            print(f"  {history.label(revision)}")
+        if len(finding.suspects) > MOST_LISTED:
+            print(f"  and {len(finding.suspects) - MOST_LISTED} more")
+    if "diff" in answer:
+        print(f"{answer['diff_stat']}\nThe whole diff: {answer['diff']}")
+    for moved in answer.get("submodules", []):
+        print(f"It moves the submodule {moved['path']}.")
+        if not options.submodule:
+            ends = f"--{old} {finding.last_old[:12]} --{new} {finding.suspects[-1][:12]}"
+            print(
+                f"To search inside, run again with {ends} --submodule {shlex.quote(moved['path'])}"
+            )

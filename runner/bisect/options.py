@@ -1,0 +1,120 @@
+"""The command line."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn, Sequence
+
+from .errors import UsageError
+from .failures import MATCH_LEVELS
+
+EPILOG = """\
+The build command and the config see BISECT_TREE (the checkout under test) or BISECT_VERSION.
+Exit codes: 0 found; 1 skips leave a range; 2 bad usage, or the ends are not as given.
+With --step: 0 good; 1 bad; 125 skip; 128 bad usage, which stops `git bisect run`."""
+
+
+@dataclass(frozen=True)
+class Options:
+    config: Path
+    case: str
+    build: str | None
+    build_timeout: float | None
+    out: Path
+    find_fix: bool
+    match: str
+    restart: bool
+    repo: Path | None
+    good: str | None
+    bad: str | None
+    submodule: str | None
+    first_parent: bool
+    keep_tree: bool
+    versions: list[str] | None
+    step: bool
+    like: Path | None
+    backend: str | None
+    variant: str | None
+    suite: str | None
+    tolerance: str | None
+    timeout: str | None
+    compile_only: bool
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see --help")
+
+
+def _absolute(text: str) -> Path:
+    return Path(text).absolute()
+
+
+def _version_list(text: str) -> list[str]:
+    versions = [version.strip() for version in text.split(",") if version.strip()]
+    if len(versions) < 2 or len(set(versions)) < len(versions):
+        raise argparse.ArgumentTypeError("give two or more different versions, oldest first")
+    return versions
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="conformance-bisect",
+        description="Find the commit or the release that broke, or fixed, one case.",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--config", required=True, type=_absolute, metavar="FILE")
+    add("--case", required=True, metavar="NAME")
+    add("--build", metavar="CMD", help="a shell command that builds or installs one revision")
+    add("--build-timeout", type=float, metavar="SECONDS", help="skip a revision that takes longer")
+    add("--out", type=_absolute, default="conformance-out", metavar="DIR")
+    add("--find-fix", action="store_true", help="the old end fails and the new end passes")
+    add("--match", choices=MATCH_LEVELS, default="values", help="how alike the same failure is")
+    add("--restart", action="store_true", help="forget an interrupted search")
+
+    add = parser.add_argument_group("over git history").add_argument
+    add("--repo", type=_absolute, metavar="DIR")
+    add("--good", metavar="REV", help="where the case passes")
+    add("--bad", metavar="REV", help="where it fails")
+    add("--submodule", metavar="PATH", help="search this submodule between the two ends' pins")
+    add("--first-parent", action="store_true", help="do not enter merged branches")
+    add("--keep-tree", action="store_true", help="keep the worktree and its build")
+
+    add = parser.add_argument_group("over releases").add_argument
+    add("--versions", type=_version_list, metavar="V1,V2,...", help="oldest first")
+
+    add = parser.add_argument_group("under `git bisect run`").add_argument
+    add("--step", action="store_true", help="test the current checkout and exit 0, 1 or 125")
+    add("--like", type=_absolute, metavar="REPORT", help="follow the failure in this report")
+
+    add = parser.add_argument_group("which result, and how it is run").add_argument
+    add("--backend", metavar="NAME")
+    add("--variant", metavar="NAME")
+    add("--suite", metavar="NAME|DIR")
+    add("--tolerance", metavar="RULE")
+    add("--timeout", metavar="SECONDS")
+    add("--compile-only", action="store_true")
+    return parser
+
+
+def parse_options(arguments: Sequence[str]) -> Options:
+    parser = _parser()
+    options = Options(**vars(parser.parse_args(arguments)))
+    if [bool(options.repo), bool(options.versions), options.step].count(True) != 1:
+        parser.error("give one of --repo, --versions and --step")
+    if options.repo and not (options.good and options.bad):
+        parser.error("--repo needs --good and --bad")
+    if not options.repo and any(
+        (options.good, options.bad, options.submodule, options.first_parent, options.keep_tree)
+    ):
+        parser.error("--good, --bad, --submodule, --first-parent and --keep-tree need --repo")
+    if options.like and not options.step:
+        parser.error("--like needs --step; a search follows the failure at its failing end")
+    if not options.config.is_file():
+        raise UsageError(f"the config {options.config} is not a file")
+    return options

@@ -1,0 +1,85 @@
+"""Builds one revision and runs the case on it."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Mapping
+
+from .errors import UntestableError, UsageError
+from .failures import Result
+from .options import Options
+from .processes import log_tail, run_logged
+
+
+def find_conformance() -> str:
+    beside = Path(sys.argv[0]).resolve().with_name("conformance")
+    found = shutil.which(beside) or shutil.which("conformance")
+    if found is None:
+        raise UsageError(f"{beside} is missing, and PATH has no conformance; install both together")
+    return found
+
+
+def results_of_case(report_file: Path, options: Options) -> list[Result]:
+    """The results that could be followed. The reference's count only when there is no other."""
+    try:
+        report = json.loads(report_file.read_text(encoding="utf-8"))
+        results = [r for r in report["results"] if r["case"] == options.case]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{report_file} is not a report of `conformance run`: {error}") from None
+    if options.backend:
+        results = [r for r in results if r["backend"] == options.backend]
+    elif any(r["backend"] != "reference" for r in results):
+        results = [r for r in results if r["backend"] != "reference"]
+    return [r for r in results if options.variant in (None, r.get("variant", ""))]
+
+
+def run_trial(
+    options: Options, folder: Path, variables: Mapping[str, str], tree: Path | None
+) -> list[Result]:
+    """Leaves the logs and the report in `folder`. Raises UntestableError."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    if options.build:
+        _build(options.build, options.build_timeout, folder / "build.log", variables, tree)
+
+    log, report = folder / "run.log", folder / "report.json"
+    code = run_logged([find_conformance(), "run", *_run_arguments(options, folder)], log, variables)
+    # The exit code is 2 also when a backend declines its only case, which is a result to follow.
+    if not report.exists() or not json.loads(report.read_text(encoding="utf-8"))["complete"]:
+        raise UntestableError(f"the case could not be run (exit {code})\n{log_tail(log)}")
+    results = results_of_case(report, options)
+    if not results:
+        raise UntestableError(f"{report} has no result for that case, backend and variant")
+    return results
+
+
+def _build(
+    command: str, timeout: float | None, log: Path, variables: Mapping[str, str], tree: Path | None
+) -> None:
+    try:
+        code = run_logged(["sh", "-c", command], log, variables, tree, timeout)
+    except subprocess.TimeoutExpired:
+        raise UntestableError(f"the build took more than {timeout:g} s; see {log}") from None
+    if code != 0:
+        raise UntestableError(f"the build failed (exit {code}); see {log}\n{log_tail(log)}")
+
+
+def _run_arguments(options: Options, out: Path) -> list[str]:
+    literal_case = re.sub(r"([*?[\\])", r"\\\1", options.case)
+    arguments = ["--config", str(options.config), "--out", str(out), "-k", literal_case]
+    # A step is no result to publish, and a skip in the expectations must not hide the case.
+    arguments += ["--ignore-expectations", "--no-step-summary"]
+    for flag, value in (
+        ("--backend", options.backend),
+        ("--suite", options.suite),
+        ("--tolerance", options.tolerance),
+        ("--timeout", options.timeout),
+    ):
+        if value is not None:
+            arguments += [flag, value]
+    return arguments + (["--compile-only"] if options.compile_only else [])
