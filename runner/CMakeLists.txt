@@ -4,10 +4,6 @@ conformance_library(runner FOLDERS *
 set_property(SOURCE run/provenance.cpp PROPERTY
   COMPILE_DEFINITIONS CONFORMANCE_VERSION="${PROJECT_VERSION}")
 
-# Parsing a command line takes no time, and optimising CLI11 takes a lot.
-file(GLOB command_line CONFIGURE_DEPENDS cli/*.cpp)
-set_property(SOURCE ${command_line} PROPERTY COMPILE_OPTIONS -O0)
-
 add_executable(conformance cli/main.cpp)
 target_link_libraries(conformance PRIVATE conformance::runner)
 

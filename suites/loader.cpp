@@ -16,11 +16,11 @@ namespace {
 constexpr std::string_view kDataSetPrefix = "test_data_set_";
 
 fs::path model_path(const CaseRef& ref) {
+  fs::path binary = ref.path / "model.onnx";
+  if (fs::exists(binary)) return binary;
   if (!fs::is_directory(ref.path)) return ref.path;
   fs::path text = ref.path / "model.onnxtxt";
-  fs::path binary = ref.path / "model.onnx";
-  if (!fs::exists(binary) && fs::exists(text)) return text;
-  return binary;
+  return fs::exists(text) ? text : binary;
 }
 
 void read_tolerances(const fs::path& path, Case& test_case) {

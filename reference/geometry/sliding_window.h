@@ -51,6 +51,8 @@ struct SlidingWindow {
 
   // `offset` is within one output plane.
   Window window(int64_t offset) const;
+  // The same into an existing window, whose memory it reuses.
+  void find_window(int64_t offset, Window& window) const;
 };
 
 }  // namespace conformance

@@ -42,11 +42,15 @@ void PoolingWindows::note(const Call& call) {
   if (std::ranges::any_of(pool.geometry.axes, &WindowAxis::dropped_last_window)) {
     case_flags_.emplace("ceil_mode_window_dropped");
   }
-  const int64_t windows = pool.geometry.plane_count() > 0 ? pool.geometry.output_plane_size() : 0;
-  for (int64_t offset = 0; offset < windows; ++offset) {
-    for (std::string& flag : pool.flags_of(pool.geometry.window(offset))) {
-      case_flags_.insert(std::move(flag));
-    }
+  // Only a window at an edge can have a flag, and many nodes have none there.
+  const bool leaves_input = std::ranges::any_of(pool.geometry.axes, [](const WindowAxis& axis) {
+    return axis.position(0, 0) < 0 || axis.position(axis.output - 1, axis.kernel - 1) >= axis.input;
+  });
+  const bool has_windows = leaves_input && pool.geometry.plane_count() > 0;
+  Window window;
+  for (int64_t offset = 0; has_windows && offset < pool.geometry.output_plane_size(); ++offset) {
+    pool.geometry.find_window(offset, window);
+    for (std::string& flag : pool.flags_of(window)) case_flags_.insert(std::move(flag));
   }
   if (call.depth() > 0) return;
   for (const std::string& name : node.outputs) by_output_.emplace(name, pool);

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <utility>
 
+#include "reference/onnx_io/schemas.h"
 #include "reports/report_json.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
@@ -203,6 +204,9 @@ Report run_config(const RunArguments& arguments) {
   catch_interrupts();
   const Config config = effective_config(arguments);
   limits() = config.limits;
+  // ONNX takes as long to register its schemas as the suites take to list.
+  const auto schemas =
+      std::async(std::launch::async, [] { find_schema(kDefaultDomain, "Add", 1); });
   Run run(config, arguments);
   check_writable(arguments.out);
   Report report = std::move(run).execute();

@@ -20,9 +20,9 @@ constexpr Ambiguity kColumnMajor{"maxpool_column_major",
 template <typename Visit>
 void for_each_window(const Call& call, const SlidingWindow& geometry, const Visit& visit) {
   const int64_t planes = geometry.plane_count();
+  if (planes == 0) return;
   const int64_t inputs = geometry.input_plane_size();
   const int64_t outputs = geometry.output_plane_size();
-  if (planes == 0) return;
   int64_t taps = 1;
   for (const WindowAxis& axis : geometry.axes) taps *= std::min(axis.kernel, axis.input);
 
@@ -30,11 +30,10 @@ void for_each_window(const Call& call, const SlidingWindow& geometry, const Visi
   constexpr int64_t kBlock = 64;
   const int64_t blocks = (outputs + kBlock - 1) / kBlock;
   call.parallel_for(blocks, 8 * kBlock * planes * taps, [&](int64_t begin, int64_t end) {
+    std::vector<Window> windows;
     for (int64_t first = begin * kBlock; first < std::min(end * kBlock, outputs); first += kBlock) {
-      std::vector<Window> windows;
-      for (int64_t i = first; i < std::min(first + kBlock, outputs); ++i) {
-        windows.push_back(geometry.window(i));
-      }
+      windows.resize(std::min(kBlock, outputs - first));
+      for (int64_t i = 0; i < std::ssize(windows); ++i) geometry.find_window(first + i, windows[i]);
       for (int64_t plane = 0; plane < planes; ++plane) {
         int64_t output = plane * outputs + first;
         for (const Window& window : windows) visit(window, plane * inputs, output++);
@@ -104,11 +103,14 @@ Outputs lp_pool(const Call& call) {
   require(p > 0, "p must be positive, not ", p);
   const SlidingWindow geometry = pooling_geometry(call);
 
+  std::vector<Real> powers(x.size());
+  for (int64_t i = 0; i < x.size(); ++i) powers[i] = pow(abs(x.real(i)), p);
+
   TensorBuilder y(x.dtype(), geometry.output_shape());
   for_each_window(call, geometry, [&](const Window& window, int64_t plane, int64_t output) {
     if (window.is_late) return y.set_undefined(output);
     Sum sum(call.precision());
-    for (const int64_t input : window.inputs) sum.add(pow(abs(x.real(plane + input)), p));
+    for (const int64_t input : window.inputs) sum.add(powers[plane + input]);
     y.set(output, pow(sum.total(), 1 / p));
   });
   return {std::move(y).finish()};
