@@ -66,8 +66,12 @@ Verdict ElementJudge::verdict(int64_t offset, const ElementError& error) const {
   if (std::isnan(bound)) return Verdict::Undefined;
   if (error.absolute == 0) return Verdict::Pass;
   if (standard_.reference && standard_.reference->is_random()) {
-    if (std::isinf(bound)) return Verdict::TooWide;
-    return is_within_bound(actual_, offset) ? Verdict::Pass : Verdict::Mismatch;
+    if (std::isfinite(bound)) {
+      return is_within_bound(actual_, offset) ? Verdict::Pass : Verdict::Mismatch;
+    }
+    // With no support to hold it to, a value can be right, but never known to be wrong.
+    const bool agrees = is_float(actual_.dtype()) && float_verdict(offset, error) == Verdict::Pass;
+    return agrees ? Verdict::Pass : Verdict::TooWide;
   }
   if (is_float(actual_.dtype())) return float_verdict(offset, error);
   const bool both_are_possible =
