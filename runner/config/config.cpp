@@ -19,17 +19,18 @@ using Kind = OptionSpec::Kind;
 // An empty path stays empty, so that "${NAME:-}" can leave an option unset.
 std::string absolute_from(const fs::path& folder, const std::string& path) {
   if (path.empty()) return {};
-  const fs::path joined = folder / path;
-  // Dropping "dir/.." without looking would be wrong where dir is a link. A link at the end stays:
-  // a virtual environment's python is one.
-  const bool goes_up = std::ranges::count(joined, fs::path("..")) > 0;
-  std::error_code unreadable;
-  const fs::path tidy =
-      (goes_up ? fs::weakly_canonical(joined.parent_path(), unreadable) / joined.filename()
-               : joined)
-          .lexically_normal();
-  if (unreadable) return joined;
-  return tidy.has_filename() ? tidy : tidy.parent_path();
+  fs::path tidy;
+  for (const fs::path& part : folder / path) {
+    // Other links stay: an environment's python, for one, must be started by its own name.
+    std::error_code unreadable;
+    if (part == ".." && fs::is_symlink(tidy, unreadable)) tidy = fs::weakly_canonical(tidy);
+    if (part == "..") {
+      tidy = tidy.parent_path();
+    } else if (part != "." && !part.empty()) {
+      tidy /= part;
+    }
+  }
+  return tidy;
 }
 
 std::string program_from(const fs::path& folder, const std::string& name) {

@@ -24,9 +24,8 @@ const Result* first_of_all_declined(const Report& report, const std::string& bac
 
 std::string why_nothing_was_tested(const Report& report) {
   if (!report.complete) return "the run was interrupted, and its report is incomplete";
-  // One shard may well hold only cases that a backend lacks; the merged report is held to this.
-  if (report.invocation.shard && report.invocation.shard->count > 1) return {};
-  if (report.results.empty()) {
+  // A shard may be dealt no case; the merged report is held to this.
+  if (report.results.empty() && !report.invocation.shard) {
     return "nothing was compared: the cases have no stored outputs, and there is no backend for "
            "the reference to judge; add one to the config";
   }

@@ -162,3 +162,17 @@ def test_optimization_level_reaches_onnxruntime(tmp_path):
         "none": {"pass": 1},
         "reference": {"pass": 1},
     }
+
+
+def test_a_program_behind_a_link_keeps_its_own_name(tmp_path):
+    (tmp_path / "configs").mkdir()
+    backend = shell_backend(tmp_path, 'case "$0" in */link.sh) answer ;; esac')
+    (tmp_path / "link.sh").symlink_to("mine.sh")
+    backend["command"][0] = "../link.sh"
+    config = {"suites": [identity_cases(tmp_path, "a")], "backends": [backend]}
+    assert run(tmp_path / "configs", config).statuses("mine") == {"a": "pass"}
+
+
+def test_a_shard_that_is_declined_in_full_tested_nothing_too(tmp_path):
+    done = run(tmp_path, {"backends": [recorded(tmp_path, {})]}, "-k", "test_ab*", "--shard", "1/2")
+    assert_refused(done, "declined every case")
