@@ -1,0 +1,47 @@
+"""The peer of reference.py: loads, runs and compares each case of a folder with onnx.reference."""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+from onnx.reference import ReferenceEvaluator
+
+
+def read(path: Path, declared: onnx.TypeProto) -> Any:
+    data = path.read_bytes()
+    if declared.HasField("sequence_type"):
+        return numpy_helper.to_list(onnx.SequenceProto.FromString(data))
+    if declared.HasField("optional_type"):
+        return numpy_helper.to_optional(onnx.OptionalProto.FromString(data))
+    return numpy_helper.to_array(onnx.TensorProto.FromString(data))
+
+
+def agrees(actual: Any, expected: Any) -> bool:
+    if isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(agrees, actual, expected))
+    if expected is None or expected.dtype.kind != "f":
+        return bool(np.array_equal(actual, expected))
+    return bool(np.allclose(actual, expected, rtol=1e-3, atol=1e-7, equal_nan=True))
+
+
+def passes(case: Path) -> bool:
+    model = onnx.load(case / "model.onnx")
+    graph, data = model.graph, case / "test_data_set_0"
+    constants = {tensor.name for tensor in graph.initializer}
+    fed = [value for value in graph.input if value.name not in constants]
+    inputs = {value.name: read(data / f"input_{i}.pb", value.type) for i, value in enumerate(fed)}
+    stored = [read(data / f"output_{i}.pb", value.type) for i, value in enumerate(graph.output)]
+    try:
+        return agrees(ReferenceEvaluator(model).run(None, inputs), stored)
+    except Exception:
+        return False
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    cases = sorted(path.parent for path in Path(sys.argv[1]).rglob("model.onnx"))
+    print(f"{sum(map(passes, cases))} of {len(cases)} pass")
