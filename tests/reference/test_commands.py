@@ -1,5 +1,6 @@
 """conformance exec, list and export."""
 
+import subprocess
 import sys
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from onnx import numpy_helper
 
 from tests.support.cases import dtypes_of, f32, graph_case, node_case, noise
-from tests.support.product import conformance, run
+from tests.support.product import BUILD, NODE_CASES, conformance, run
 
 MODEL = """g (float[N, 2] x, float[N, 2] z, float[2] w = {1, 2}) => (float[N, 2] y) {
   [first] "../sum" = Add(x, w)
@@ -116,3 +117,12 @@ def test_export_writes_a_suite_and_overwrites_nothing(tmp_path):
     done = run(tmp_path, {"suites": ["./cases"]}, "-k", "*sequence*")
     assert set(done.statuses("reference").values()) == {"pass"}
     assert conformance(*command).returncode == 2
+
+
+def test_the_library_example(tmp_path):
+    case = NODE_CASES / "test_averagepool_2d_ceil"
+    example = BUILD / "examples" / "library" / "print_bounds"
+    command = [example, case / "model.onnx", case / "test_data_set_0" / "input_0.pb"]
+    rows = [line.split(" +- ") for line in subprocess.check_output(command, text=True).splitlines()]
+    assert [value for value, _ in rows] == ["6", "7.5", "12", "13.5"]
+    assert 0 < float(rows[0][1]) < 1e-5
