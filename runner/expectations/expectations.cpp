@@ -53,14 +53,20 @@ class ExpectationsFile : public Expectations {
 
   Strings dead_entries(const std::vector<CaseId>& cases) const override {
     std::set<std::string> suites = {""};
+    std::set<std::string> names;
     std::set<EntryKey> alive;
     for (const CaseId& id : cases) {
       suites.insert(id.suite);
+      names.insert(id.name);
       for (const EntryKey& key : table_.keys_for_case(id.suite, id.name)) alive.insert(key);
     }
+    // Another run may have the suite. If this run has the case, the suite is more likely mistyped.
+    const auto belongs_here = [&](const EntryKey& key) {
+      return suites.contains(key.suite) || names.contains(key.case_pattern);
+    };
     Strings dead;
     for (const auto& [key, written] : table_.document().entries) {
-      if (!written.is_removed && suites.contains(key.suite) && !alive.contains(key)) {
+      if (!written.is_removed && belongs_here(key) && !alive.contains(key)) {
         dead.push_back(describe(key));
       }
     }

@@ -162,9 +162,10 @@ TEST_F(ExpectationsTest, AfterAnyUpdateItsResultsAreExpectedAndOthersStillAre) {
 TEST_F(ExpectationsTest, DeadEntriesAreThoseOfThisRunsSuites) {
   given({R"({"case": "a*", "flaky": true},)", R"({"case": "b*", "flaky": true},)",
          R"({"case": "c", "suite": "s", "flaky": true},)",
+         R"({"case": "a1", "suite": "S", "flaky": true},)",
          R"({"case": "d", "suite": "other", "flaky": true})"});
   EXPECT_THAT(load_expectations(path, false)->dead_entries({{"s", "a1"}}),
-              ElementsAre("b*", "s/c"));
+              ElementsAre("S/a1", "b*", "s/c"));
 }
 
 TEST_F(ExpectationsTest, BadFilesAreRefusedWithARemedy) {
