@@ -23,6 +23,8 @@ struct Part {
 using Parts = std::map<int64_t, Part>;  // by shard
 
 Part read_part(const fs::path& file) {
+  require<UsageError>(fs::exists(file), "a shard is missing: there is no ", file.string(),
+                      "; see that shard's log, and run it again");
   Part part{file, read_report(file)};
   require<UsageError>(part.report.invocation.shard.has_value(), file.string(),
                       " is not a shard; merge takes the reports of `conformance run --shard I/N`");

@@ -113,6 +113,21 @@ def test_fetches_a_submodule_that_the_user_never_checked_out(project, bumps):
     assert not any((clone / "third party/pool").iterdir())
 
 
+def test_follows_nested_submodules_and_one_that_moves(project, bumps):
+    outer, _, _ = bumps
+    top = Repo(project.folder / "top")
+    top.git("submodule", "add", "../repo", "old")
+    commits = []
+    for path, pin in (("old", 0), ("old", 1), ("new", 1), ("new", 2), ("new", 3)):
+        if not (top.path / path).exists():
+            top.git("mv", "old", "new")
+        top.git("-C", path, "checkout", outer[pin])
+        commits.append(top.commit())
+    build = f"cp */third*/pool/pool.py pool.py && {build_command()}"
+    search = project.bisect_commits(commits[0], commits[-1], build=build, repo=top.path)
+    assert (search.answer["first_bad"], search.answer["skipped"]) == (commits[3], []), search.output
+
+
 def test_serves_git_bisect_run_and_keeps_submodules_in_step(project, bumps):
     outer, _, build = bumps
     project.repo.git("bisect", "start", outer[-1], outer[0])

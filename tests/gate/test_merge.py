@@ -104,6 +104,11 @@ def test_artifacts_come_along_but_only_from_inside_a_shards_folder(tmp_path, sha
     assert not (folder / "outside").exists()
 
 
+def test_a_shard_that_left_no_report(tmp_path):
+    done = conformance("merge", tmp_path, "--out", tmp_path / "merged")
+    assert (done.returncode, "a shard is missing" in done.stderr) == (2, True)
+
+
 def test_never_overwrites_a_shard(tmp_path):
     run(tmp_path, CONFIG, "-k", "test_lstm_reverse", "--shard", "1/2")
     done = conformance("merge", tmp_path / "out", "--out", tmp_path / "out")

@@ -20,7 +20,7 @@ def conformance(*args, env=None, cwd=None, timeout=900):
         [CONFORMANCE, *map(str, args)],
         capture_output=True,
         text=True,
-        env={**os.environ, **(env or {})},
+        env={**os.environ, "GITHUB_STEP_SUMMARY": "", **(env or {})},
         cwd=cwd,
         timeout=timeout,
     )
