@@ -105,7 +105,7 @@ View lower_arithmetic(Site& site) {
 View lower_activation(Site& site) {
   using enum Activation::Mode;
   static const std::map<std::string, Activation::Mode> modes = {
-      {"Relu", Relu}, {"Sigmoid", Sigmoid}, {"Tanh", Tanh}, {"Elu", Elu}, {"Swish", Swish}};
+      {"Relu", Relu}, {"Sigmoid", Sigmoid}, {"Tanh", Tanh}, {"Elu", Elu}};
   const View& x = site.input(0);
   const Shape flat = folded(x.shape, x.shape, 4).full;
   const Activation activation{modes.at(site.node().op), site.number("alpha")};
@@ -120,15 +120,17 @@ View lower_leaky_relu(Site& site) {
 
 View lower_clip(Site& site) {
   View result = site.input(0);
-  const auto limit = [&](OpTensor::Mode mode, size_t index, std::string_view attribute) {
-    if (site.has_input(index)) {
-      result = combine(site, {mode}, result, site.input(index)).as(result.shape);
-    } else if (site.node().attribute(attribute) != nullptr) {
-      result = combine(site, {mode}, result, site.filled(result.dtype, {}, site.number(attribute)));
-    }
+  const auto limit = [&](OpTensor::Mode mode, size_t index, std::string_view attribute,
+                         double fallback) {
+    const View bound = site.has_input(index)
+                           ? site.input(index)
+                           : site.filled(result.dtype, {}, site.number(attribute, fallback));
+    require(element_count(bound.shape) == 1, attribute, " must be a scalar");
+    result = combine(site, {mode}, result, bound.as({}));
   };
-  limit(Max, 1, "min");
-  limit(Min, 2, "max");
+  const double largest = largest_finite(info(result.dtype).precision);
+  limit(Max, 1, "min", -largest);
+  limit(Min, 2, "max", largest);
   return result;
 }
 

@@ -48,7 +48,6 @@ Lowering lowering_of(const Node& node) {
       {"Squeeze", lower_squeeze},
       {"Sub", lower_arithmetic},
       {"Sum", lower_arithmetic},
-      {"Swish", lower_activation},
       {"Tanh", lower_activation},
       {"Unsqueeze", lower_unsqueeze},
   };

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cfloat>
 #include <cmath>
 
 #include "backends/cudnn/execution/execute.h"
@@ -73,7 +74,7 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());
   }
-  EXPECT_GE(lowered, 275);
+  EXPECT_GE(lowered, 274);
 }
 
 TEST(Lower, BroadcastsBothSides) {
@@ -88,6 +89,15 @@ TEST(Lower, TheNormOfOneElementIsItsMagnitude) {
   EXPECT_THAT(
       result_of("float[2, 1] x = {-3, 4}, int64[1] axes = {1}", "y = ReduceL2(x, axes)").numbers(),
       ElementsAre(3, 4));
+}
+
+TEST(Lower, ABoundThatClipLeavesOutIsTheLargestFiniteNumber) {
+  EXPECT_EQ(result_of("float x = {3e38}", "huge = Add(x, x) y = Clip(huge)").number(0), FLT_MAX);
+}
+
+TEST(Lower, GemmIgnoresCWhenBetaIsZero) {
+  const Tensor y = result_of("float[1, 1] x = {-2}", "c = Sqrt(x) y = Gemm<beta = 0.0>(x, x, c)");
+  EXPECT_EQ(y.number(0), 4);
 }
 
 TEST(Lower, WidensHalfParametersOfBatchNormalizationOnTheDevice) {

@@ -54,8 +54,9 @@ View lower_gemm(Site& site) {
   const Matrices a = matrix(0, "transA");
   const Matrices b = matrix(1, "transB");
   View y = multiply(site, a, b, site.number("alpha", 1)).as({a.rows(), b.columns()});
-  if (!site.has_input(2)) return y;
-  return combine(site, {OpTensor::Mode::Add, 1, site.number("beta", 1)}, y, site.input(2));
+  const double beta = site.number("beta", 1);
+  if (!site.has_input(2) || beta == 0) return y;
+  return combine(site, {OpTensor::Mode::Add, 1, beta}, y, site.input(2));
 }
 
 View lower_matmul(Site& site) {

@@ -46,8 +46,9 @@ struct Softmax {
   bool is_log = false;
 };
 
+// Swish is left out: cudnnActivationForward is reported to launch nothing for it.
 struct Activation {
-  enum class Mode { Relu, Sigmoid, Tanh, Elu, Swish };
+  enum class Mode { Relu, Sigmoid, Tanh, Elu };
   Mode mode;
   double coefficient = 0;
 };

@@ -82,16 +82,11 @@ Kernel kernel_of(const Call& call, const Activation& activation) {
       {Relu, CUDNN_ACTIVATION_RELU},
       {Sigmoid, CUDNN_ACTIVATION_SIGMOID},
       {Tanh, CUDNN_ACTIVATION_TANH},
-      {Elu, CUDNN_ACTIVATION_ELU},
-      {Swish, CUDNN_ACTIVATION_SWISH}};
+      {Elu, CUDNN_ACTIVATION_ELU}};
   const auto descriptor = create<cudnnActivationStruct>(call.api, "Activation");
   call.api.call<decltype(cudnnSetActivationDescriptor)>(
       "cudnnSetActivationDescriptor", descriptor.get(), modes.at(activation.mode),
       CUDNN_PROPAGATE_NAN, activation.coefficient);
-  if (activation.mode == Swish) {
-    call.api.call<decltype(cudnnSetActivationDescriptorSwishBeta)>(
-        "cudnnSetActivationDescriptorSwishBeta", descriptor.get(), activation.coefficient);
-  }
   return {.launch = [call, descriptor](const Arguments& data) {
     call.api.call<decltype(cudnnActivationForward)>(
         "cudnnActivationForward", call.api.handle(), descriptor.get(), call.one.address(), call.x(),

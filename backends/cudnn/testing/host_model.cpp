@@ -1,5 +1,6 @@
 #include "backends/cudnn/testing/host_model.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -101,12 +102,15 @@ void compute(const ZeroPad& pad, const Inputs& in, const Shape& shape, Numbers& 
 
 void compute(const Softmax& softmax, const Inputs& in, const Shape& shape, Numbers& y) {
   for_each_index(shape, [&](const Index& at) {
-    double sum = 0;
+    Numbers lane;
     Index other = at;
-    for (other[1] = 0; other[1] < shape[1]; ++other[1]) {
-      sum += std::exp(in[0].number(offset_of(other, shape)) - in[0].number(offset_of(at, shape)));
-    }
-    y[offset_of(at, shape)] = softmax.is_log ? -std::log(sum) : 1 / sum;
+    for (other[1] = 0; other[1] < shape[1]; ++other[1])
+      lane.push_back(in[0].number(offset_of(other, shape)));
+    const double largest = std::ranges::max(lane);
+    double sum = 0;
+    for (const double value : lane) sum += std::exp(value - largest);
+    const double logarithm = lane[at[1]] - largest - std::log(sum);
+    y[offset_of(at, shape)] = softmax.is_log ? logarithm : std::exp(logarithm);
   });
 }
 
@@ -118,10 +122,8 @@ double activate(const Activation& activation, double x) {
       return 1 / (1 + std::exp(-x));
     case Activation::Mode::Tanh:
       return std::tanh(x);
-    case Activation::Mode::Elu:
-      return x > 0 ? x : activation.coefficient * std::expm1(x);
     default:
-      return x / (1 + std::exp(-activation.coefficient * x));
+      return x > 0 ? x : activation.coefficient * std::expm1(x);
   }
 }
 
