@@ -64,7 +64,7 @@ def test_the_shipped_config_compiles_and_never_passes(shipped):
     compiled = {
         r["case"] for r in results if (r["suite"], r["status"]) == ("onnx-node", "compiled")
     }
-    assert len(compiled) >= 189
+    assert len(compiled) >= 190
 
 
 def test_pooling_and_convolution_get_real_plans(shipped):

@@ -51,14 +51,23 @@ void expect_close(const Tensor& actual, const Tensor& expected) {
   }
 }
 
+std::vector<fs::path> official_cases() {
+  std::vector<fs::path> folders;
+  for (const char* suite : {"node", "simple", "pytorch"}) {
+    const fs::path root = installation_prefix() / "share/conformance/suites" / suite;
+    for (const auto& entry : fs::recursive_directory_iterator(root)) {
+      if (entry.path().filename() == "model.onnx") folders.push_back(entry.path().parent_path());
+    }
+  }
+  return folders;
+}
+
 TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
   int lowered = 0;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(installation_prefix() / "share/conformance/suites")) {
-    const fs::path data = entry.path().parent_path() / "test_data_set_0";
-    if (entry.path().filename() != "model.onnx" || !fs::exists(data / "output_0.pb")) continue;
-    SCOPED_TRACE(entry.path().string());
-    const Model model = parse_model(read_file(entry.path()));
+  for (const fs::path& folder : official_cases()) {
+    SCOPED_TRACE(folder.string());
+    const fs::path data = folder / "test_data_set_0";
+    const Model model = parse_model(read_file(folder / "model.onnx"));
     Program program;
     try {
       program =
@@ -74,7 +83,7 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());
   }
-  EXPECT_GE(lowered, 274);
+  EXPECT_GE(lowered, 275);
 }
 
 TEST(Lower, BroadcastsBothSides) {

@@ -147,11 +147,9 @@ std::vector<Kernel> Planner::kernels_for(const Step& step) const {
     if (std::ranges::count(kernels, engine_name(step, index), &Kernel::engine) > 0) return;
     try {
       kernels.push_back(plan(step, config()));
-    } catch (const Unsupported& refusal) {
+    } catch (const std::runtime_error& refusal) {
+      // Whatever the status: in cuDNN 9.10 some engines decline with an internal error.
       if (first_refusal.empty()) first_refusal = refusal.what();
-    } catch (const CudnnError& error) {
-      if (!is_refusal(error)) throw;
-      if (first_refusal.empty()) first_refusal = error.what();
     }
   };
   // An engine runs with the knobs that the heuristics like best, else with its defaults.
