@@ -34,7 +34,8 @@ void convolution(Lowering& node) {
   kernel.loop("c", w.shape[1]);
   const Taps taps = loop_over_taps(kernel, window, output);
   const Indices in_x = with_leading(output[0], "first_channel + c", taps.in_input);
-  kernel.line("if ($0) sum += $1 * $2;", taps.is_inside, kernel.load(x, offset_in(x.shape, in_x)),
+  kernel.line("sum += ($0 ? $1 : 0) * $2;", taps.is_inside,
+              kernel.load(x, offset_in(x.shape, in_x)),
               kernel.load(w, offset_in(w.shape, with_leading(output[1], "c", taps.in_kernel))));
   kernel.close(window.rank() + 1);
   store_with_bias(node, kernel, y, output[1]);

@@ -90,6 +90,33 @@ void max_pool(Lowering& node) {
   if (node.wants_output(1)) kernel.store(node.output(1, DType::Int64, pool.y.shape), "i", "winner");
 }
 
+// Each output element looks for the input element that names it. As in the official case, indices
+// address the default shape, which is then padded; where that cannot be, they address output_shape.
+void max_unpool(Lowering& node) {
+  const Operand& x = node.input(0);
+  const Operand& indices = node.input(1);
+  require(indices.shape == x.shape, "the indices must have the shape of the input");
+  const Window window = transposed_window(node, kernel_shape(node));
+  const Shape unpadded = with_leading(x.shape[0], x.shape[1], window.output);
+  const Operand y = node.output(0, x.dtype, node.has_input(2) ? node.read(2).integers() : unpadded);
+  Kernel& kernel = node.kernel(y.size());
+  kernel.line("i64 own = i;");
+  if (y.shape != unpadded && std::ranges::equal(y.shape, unpadded, std::greater_equal())) {
+    const Indices output = kernel.unravel(y.shape);
+    kernel.line("own = $0;", offset_in(unpadded, output));
+    for (size_t axis = 0; axis < output.size(); ++axis) {
+      kernel.line("if ($0 >= $1) own = -1;", output[axis], unpadded[axis]);
+    }
+    kernel.loop("j", x.size());
+    kernel.line("if ($0 >= $1) own = i;", kernel.load(indices, "j"), element_count(unpadded));
+    kernel.close();
+  }
+  kernel.set_element(y, "i", "0");
+  kernel.loop("j", x.size());
+  kernel.open("if ($0 == own)", kernel.load(indices, "j"));
+  kernel.set_element(y, "i", kernel.element(x, "j"));
+}
+
 }  // namespace
 
 Operators pooling_operators() {
@@ -97,6 +124,7 @@ Operators pooling_operators() {
       {"AveragePool", 1, 22, average_pool}, {"GlobalAveragePool", 1, 22, average_pool},
       {"GlobalLpPool", 1, 22, lp_pool},     {"GlobalMaxPool", 1, 22, max_pool},
       {"LpPool", 1, 22, lp_pool},           {"MaxPool", 1, 22, max_pool},
+      {"MaxUnpool", 9, 22, max_unpool},
   };
 }
 

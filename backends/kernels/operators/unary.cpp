@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <numbers>
 
 #include "backends/kernels/operators/operators.h"
@@ -84,9 +85,10 @@ void gelu(Lowering& node) {
     const std::string root_half = literal(dtype, std::numbers::sqrt2 / 2);
     return map(node, dtype, code("0.5f * x * erfc(-x * $0)", root_half));
   }
+  // (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel where tanh(u) is near -1.
   map(node, dtype,
-      code("0.5f * x * (1 + tanh($0 * (x + $1 * x * x * x)))",
-           literal(dtype, std::numbers::sqrt2 * std::numbers::inv_sqrtpi),
+      code("x * SIGMOID($0 * (x + $1 * x * x * x))",
+           literal(dtype, 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi),
            literal(dtype, 0.044715)));
 }
 
@@ -98,19 +100,24 @@ void is_infinite(Lowering& node) {
 
 void is_nan(Lowering& node) { map(node, DType::Bool, "isnan(x)"); }
 
+// A bound that is left out is the end of the type's finite range.
 void clip(Lowering& node) {
   const Operand& x = node.input(0);
+  const FloatFormat* format = info(x.dtype).format;
+  const double largest = format != nullptr ? format->largest() : DBL_MAX;
   Kernel& kernel = node.kernel(x.size());
   kernel.line("$0 x = $1;", value_type(x.dtype), kernel.load(x, "i"));
-  const auto limit = [&](size_t input, std::string_view name, std::string_view beyond) {
-    if (!node.has_input(input) && !node.has(name)) return;
-    require(node.has(name) || node.input(input).size() == 1, name, " must be a scalar");
-    const std::string bound =
-        node.has(name) ? literal(x.dtype, node.number(name)) : kernel.load(node.input(input), 0);
-    kernel.line("if (x $0 $1) x = $1;", beyond, bound);
+  const auto limit = [&](size_t input, std::string_view name, const char* beyond, double end) {
+    if (node.has_input(input)) {
+      require(node.input(input).size() == 1, name, " must be a scalar");
+      kernel.line("if (x $0 $1) x = $1;", beyond, kernel.load(node.input(input), 0));
+    } else if (is_float(x.dtype)) {
+      kernel.line("if (x $0 $1) x = $1;", beyond,
+                  literal(x.dtype, node.has(name) ? node.number(name) : end));
+    }
   };
-  limit(1, "min", "<");
-  limit(2, "max", ">");
+  limit(1, "min", "<", -largest);
+  limit(2, "max", ">", largest);
   kernel.store(node.output(0, x.dtype, x.shape), "i", "x");
 }
 

@@ -78,7 +78,9 @@ Window sliding_window(Lowering& node, const Shape& kernel) {
     const int64_t stride = window.strides[axis];
     window.output.push_back((window.input[axis] + stride - 1) / stride);
     const int64_t covered = (window.output.back() - 1) * stride + window.reach(axis);
-    share_padding(window, axis, covered - window.input[axis], auto_pad);
+    const int64_t total = covered - window.input[axis];
+    // Engines crop the input of a pooling whose windows leave cells out, but not of a convolution.
+    share_padding(window, axis, total < 0 && node.node().op == "Conv" ? 0 : total, auto_pad);
   }
   note(node, window);
   return window;
