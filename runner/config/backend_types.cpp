@@ -12,7 +12,12 @@ const std::vector<BackendType>& backend_types() {
   static const std::vector<BackendType> types = {
       {"command", {{"command", Command, kRequired}, {"version", Text}, {"files", Texts}}},
 
-      {"cuda", {{"architecture", Text}, {"flags", Texts}, {"kernels", PathTable}, {"nvrtc", Path}}},
+      {"cuda",
+       {{"architecture", Text},
+        {"dump", Path},
+        {"flags", Texts},
+        {"kernels", PathTable},
+        {"nvrtc", Path}}},
 
       {"cudnn",
        {{"library", Path},
@@ -38,7 +43,8 @@ const std::vector<BackendType>& backend_types() {
         {"session_options", Table},
         {"threads", Count}}},
 
-      {"opencl", {{"device", Text}, {"flags", Texts}, {"icd", Path}, {"kernels", PathTable}}},
+      {"opencl",
+       {{"device", Text}, {"dump", Path}, {"flags", Texts}, {"icd", Path}, {"kernels", PathTable}}},
 
       {"plugin", {{"command", Command, kRequired}, {"options", Any}}},
 

@@ -95,7 +95,10 @@ class CaseRun {
 class KernelBackend : public protocol::Backend {
  public:
   KernelBackend(std::unique_ptr<Target> target, const protocol::Options& options)
-      : target_(std::move(target)), user_kernels_(options.table("kernels")), cache_(*target_) {
+      : target_(std::move(target)),
+        user_kernels_(options.table("kernels")),
+        dump_(options.text("dump")),
+        cache_(*target_) {
     try {
       target_->compile(prelude(target_->dialect()) +
                        "KERNEL void probe(GLOBAL i32* y) { *y = 0; }");
@@ -114,13 +117,19 @@ class KernelBackend : public protocol::Backend {
   }
 
   protocol::Reply run(const protocol::Request& request) override {
-    cache_.start_case(request.artifacts_folder);
+    std::vector<fs::path> folders;
+    if (!request.artifacts_folder.empty()) folders.emplace_back(request.artifacts_folder);
+    if (!dump_.empty()) {
+      folders.push_back(dump_ / safe_file_name(request.suite) / safe_file_name(request.case_name));
+    }
+    cache_.start_case(folders);
     return CaseRun(request, *target_, cache_, user_kernels_).reply();
   }
 
  private:
   std::unique_ptr<Target> target_;
   UserKernels user_kernels_;
+  fs::path dump_;
   KernelCache cache_;
 };
 

@@ -21,8 +21,8 @@ std::string text_of(const Launch& launch) {
 
 }  // namespace
 
-void KernelCache::start_case(fs::path artifacts) {
-  artifacts_ = std::move(artifacts);
+void KernelCache::start_case(std::vector<fs::path> folders) {
+  folders_ = std::move(folders);
   saved_.clear();
   if (programs_.size() > kMostKernels) programs_.clear();
 }
@@ -76,10 +76,10 @@ std::shared_ptr<KernelCache::Compiled> KernelCache::build_users(const Launch& la
 }
 
 void KernelCache::save(const std::string& source, const Program* program) {
-  if (artifacts_.empty()) return;
   const auto write_once = [&](const std::string& extension, std::string_view contents) {
-    const fs::path path = artifacts_ / concat("program_", digest(source), extension);
-    if (!contents.empty() && saved_.insert(path).second) write_file(path, contents);
+    const std::string name = concat("program_", digest(source), extension);
+    if (contents.empty() || !saved_.insert(name).second) return;
+    for (const fs::path& folder : folders_) write_file(folder / name, contents);
   };
   write_once(source_extension(target_.dialect()), source);
   if (program != nullptr) write_once(".cubin", program->cubin());

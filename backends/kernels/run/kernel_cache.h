@@ -15,8 +15,8 @@ class KernelCache {
  public:
   explicit KernelCache(Target& target) : target_(target) {}
 
-  // The programs that this case uses are saved in `artifacts`, each before it is compiled.
-  void start_case(fs::path artifacts);
+  // The programs that this case uses are saved in the folders, each before it is compiled.
+  void start_case(std::vector<fs::path> folders);
   void compile(const std::vector<const Launch*>& launches);
   void run(const Launch& launch, const std::vector<device::GuardedBuffer*>& arguments);
 
@@ -32,8 +32,8 @@ class KernelCache {
 
   Target& target_;
   std::map<std::string, std::shared_ptr<Compiled>> programs_;  // by the text of a kernel
-  fs::path artifacts_;
-  std::set<fs::path> saved_;
+  std::vector<fs::path> folders_;
+  std::set<std::string> saved_;
 };
 
 }  // namespace conformance::kernels

@@ -49,6 +49,7 @@ std::string attribute_macros(const Attribute& attribute) {
     return macro(name + "_IS_" + identifier(attribute.strings[0]), 1);
   }
   std::vector<std::string> values;
+  values.reserve(attribute.integers.size() + attribute.numbers.size());
   for (const int64_t value : attribute.integers) values.push_back(Piece(value).text);
   for (const double value : attribute.numbers) values.push_back(literal(DType::Float32, value));
   if (values.empty()) return "";
@@ -80,6 +81,7 @@ UserKernels::UserKernels(const std::map<std::string, std::string>& paths) {
 
 std::vector<std::string> UserKernels::paths() const {
   std::vector<std::string> all;
+  all.reserve(files_.size());
   for (const auto& [op, file] : files_) all.push_back(file.path);
   return all;
 }

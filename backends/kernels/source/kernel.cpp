@@ -77,6 +77,7 @@ void Kernel::set_element(const Operand& operand, const Piece& offset, const std:
 
 std::string Kernel::definition() const {
   std::vector<std::string> parameters;
+  parameters.reserve(inputs_.size() + outputs_.size());
   for (size_t i = 0; i < inputs_.size(); ++i) {
     parameters.push_back(code("GLOBAL const $0* x$1", stored_type(inputs_[i].dtype), i));
   }
