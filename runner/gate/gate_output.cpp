@@ -160,6 +160,7 @@ std::string gate_to_markdown(const GateOutcome& outcome) {
     if (!table.empty()) text += concat("**", section.title, "**\n\n", table);
   }
   std::vector<Strings> rows;
+  rows.reserve(outcome.environment_changes.size());
   for (const Difference& difference : outcome.environment_changes) {
     rows.push_back({markdown_code(difference.name),
                     markdown_code(side_text(difference, difference.before)),
