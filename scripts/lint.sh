@@ -41,9 +41,9 @@ clang_tidy() {
   local compiler
   compiler=$(command -v x86_64-conda-linux-gnu-g++)
   # The package has no built-in headers, so GCC's serve. Its intrinsics are beyond clang, and
-  # without the SSE macros no library asks for them.
+  # without these macros no library asks for them.
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
-    --extra-arg=-U__SSE__ --extra-arg=-U__SSE2__ \
+    --extra-arg=-U__MMX__ --extra-arg=-U__SSE__ --extra-arg=-U__SSE2__ \
     --extra-arg="--sysroot=$("$compiler" -print-sysroot)" \
     --extra-arg="-idirafter$("$compiler" -print-file-name=include)" \
     --extra-arg="--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")"
