@@ -34,7 +34,8 @@ _PROBE = """func.func @main() -> tensor<1xf32> {
 }"""
 # Failures that are the config's or the machine's, and would be those of every case.
 _BAD_FLAGS = re.compile(
-    r"Unknown command line argument|for the -\S+ option|not registered|unregistered device|no HAL target|FLAGS ERROR"
+    r"Unknown command line argument|for the -\S+ option|not registered"
+    r"|unregistered device|no HAL target|FLAGS ERROR"
 )
 _NO_DEVICE = re.compile(r"creating (driver|device)|resolving dependencies|UNAVAILABLE")
 
