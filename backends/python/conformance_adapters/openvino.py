@@ -41,7 +41,7 @@ _PREAMBLE = re.compile(
     "Exception from |Check 'false' failed|FrontEnd API failed|Model wasn't fully"
 )
 
-_DECLINED = re.compile("No conversion rule found for operations.*|Unsupported type$")
+_DECLINED = re.compile("No conversion rule found for operations.*|Unsupported type$", re.MULTILINE)
 
 _core = ov.Core()
 
