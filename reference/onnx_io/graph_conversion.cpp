@@ -19,6 +19,10 @@ using List = google::protobuf::RepeatedPtrField<Message>;
 // Functions that call each other twice over would otherwise expand without end.
 constexpr int64_t kMostNodes = 2'000'000;
 
+// Later releases of ONNX added versions of operators to this opset, Attention-25 for one. From here
+// on, an attribute that we do not know need not be a mistake.
+constexpr int kFirstAmendedOpset = 25;
+
 std::string canonical_domain(const std::string& domain) {
   return domain == "ai.onnx" ? "" : domain;
 }
@@ -199,6 +203,12 @@ class Converter {
 std::string why_beyond_spec(const Graph& graph) {
   std::set<std::string> reasons;
   for_each_node(graph, [&](const Node& node) {
+    for (const Attribute& attribute : node.attributes) {
+      if (node.schema == nullptr || node.opset < kFirstAmendedOpset) break;
+      if (defines_attribute(*node.schema, attribute.name)) continue;
+      reasons.insert(concat(describe(node), " has the attribute '", attribute.name,
+                            "', which ONNX 1.22 does not define"));
+    }
     if (node.schema != nullptr || node.function) return;
     const int latest = latest_opset(node.domain);
     const std::string domain = node.domain.empty() ? "ai.onnx" : node.domain;

@@ -109,6 +109,10 @@ int latest_opset(std::string_view domain) {
   return found == ranges.end() ? 0 : found->second.second;
 }
 
+bool defines_attribute(const Schema& schema, const std::string& name) {
+  return onnx_schema(schema.domain, schema.op, schema.version)->attributes().contains(name);
+}
+
 bool has_function_body(const Schema& schema) {
   const onnx::OpSchema* source = onnx_schema(schema.domain, schema.op, schema.version);
   return source->HasFunction() || source->HasContextDependentFunction();

@@ -18,6 +18,9 @@ constexpr Ambiguity kMaskOfOneKey{"attention_mask_of_one_key",
                                   true};
 constexpr Ambiguity kNegativeSoftcap{"attention_negative_softcap",
                                      "a negative softcap is applied instead of ignored", true};
+constexpr Ambiguity kCausalOffset{
+    "attention_causal_nonpad",
+    "the causal mask ends at nonpad_kv_seqlen, as the erratum of ONNX 1.23 has it", true};
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
@@ -60,12 +63,16 @@ class Bias {
       require(0 <= length && length <= scores[3], "nonpad_kv_seqlen must lie in [0, ", scores[3],
               "], but holds ", length);
     }
+    const bool has_offset = std::ranges::count(lengths_, scores[2]) < std::ssize(lengths_);
+    ends_at_length_ = is_causal_ && has_offset && call.takes_other_reading(kCausalOffset);
   }
 
   // `row` counts through the batch, the heads and the queries.
   Real at(int64_t row, int64_t key) const {
-    if (key >= masked_keys_ || (is_causal_ && key > row % scores_[2] + past_)) return kMasked;
-    if (!lengths_.empty() && key >= lengths_[row / scores_[2] / scores_[1]]) return kMasked;
+    const int64_t batch = row / scores_[2] / scores_[1];
+    const int64_t offset = ends_at_length_ ? lengths_[batch] - scores_[2] : past_;
+    if (is_causal_ && key > row % scores_[2] + offset) return kMasked;
+    if (key >= masked_keys_ || (!lengths_.empty() && key >= lengths_[batch])) return kMasked;
     const Real element = mask_.real(mask_offset_(row * masked_keys_ + key));
     if (mask_.dtype() == DType::Bool) return element.value != 0 ? 0 : kMasked;
     return element.precision == Precision::Exact ? element : cast_to(element, precision_);
@@ -88,6 +95,7 @@ class Bias {
   Shape scores_;
   Precision precision_;
   bool is_causal_;
+  bool ends_at_length_ = false;
   int64_t past_;
   Tensor mask_;
   int64_t masked_keys_;
