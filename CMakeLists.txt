@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(conformance VERSION 0.1.0 LANGUAGES CXX)
 
 option(CONFORMANCE_WERROR "Treat warnings as errors" OFF)
+option(CONFORMANCE_SANITIZE "Check the reference, the loader and the comparison with ASan and UBSan" OFF)
 
 include(cmake/targets.cmake)
 

@@ -16,6 +16,13 @@ if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O1)
 endif()
 
+# Only the code that handles tensors uses these; on all the rest they triple the build time.
+if(CONFORMANCE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  set(CONFORMANCE_SANITIZER_OPTIONS -Og -D_GLIBCXX_ASSERTIONS ${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
 # The build folder is laid out like an installation; programs find the rest from their own path.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CONFORMANCE_WORKER_DIR "${PROJECT_BINARY_DIR}/libexec/conformance")

@@ -5,6 +5,8 @@ find_package(OpenJPEG REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
 find_library(WEBP_LIBRARY webp REQUIRED)
 
+add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
+
 set(onnx_protos ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 
 conformance_library(core FOLDERS core)
@@ -22,7 +24,7 @@ conformance_library(ops FOLDERS ops ops/*
   TEST conformance::reference)
 conformance_library(reference FOLDERS . PUBLIC conformance::ops conformance::onnx_io)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
   foreach(hot core numeric geometry ops)
     target_compile_options(conformance_${hot} PRIVATE -O2)
   endforeach()

@@ -4,6 +4,9 @@ conformance_library(runner FOLDERS *
 set_property(SOURCE run/provenance.cpp PROPERTY
   COMPILE_DEFINITIONS CONFORMANCE_VERSION="${PROJECT_VERSION}")
 
+file(GLOB comparison CONFIGURE_DEPENDS compare/*.cpp diagnose/*.cpp)
+set_property(SOURCE ${comparison} APPEND PROPERTY COMPILE_OPTIONS ${CONFORMANCE_SANITIZER_OPTIONS})
+
 add_executable(conformance cli/main.cpp)
 target_link_libraries(conformance PRIVATE conformance::runner)
 

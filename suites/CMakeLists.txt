@@ -1,3 +1,5 @@
+add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
+
 conformance_library(suites FOLDERS .
   PUBLIC conformance::onnx_io
   PRIVATE conformance::exec nlohmann_json::nlohmann_json)

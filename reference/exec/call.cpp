@@ -17,10 +17,9 @@ const Element& only(const std::vector<Element>& values, std::string_view name,
   return values[0];
 }
 
-const Tensor& single(const Tensor& tensor, int64_t index) {
+void require_one_element(const Tensor& tensor, int64_t index) {
   require(tensor.size() == 1, "input ", index, " must hold one element, but has shape ",
           tensor.shape());
-  return tensor;
 }
 
 }  // namespace
@@ -51,10 +50,14 @@ std::vector<int64_t> Call::input_integers(int64_t index) const {
 }
 
 int64_t Call::input_integer(int64_t index) const {
-  return single(parameter(index), index).integer(0);
+  require_one_element(parameter(index), index);
+  return parameter(index).integer(0);
 }
 
-double Call::input_number(int64_t index) const { return single(parameter(index), index).number(0); }
+double Call::input_number(int64_t index) const {
+  require_one_element(parameter(index), index);
+  return parameter(index).number(0);
+}
 
 Precision Call::precision() const { return info(tracked(0).dtype()).precision; }
 

@@ -1,5 +1,7 @@
 #include "reference/geometry/sliding_window.h"
 
+#include <ranges>
+
 namespace conformance {
 namespace {
 
@@ -44,24 +46,24 @@ void SlidingWindow::find_window(int64_t offset, Window& window) const {
   int64_t declared_taps = 1;
   int64_t all_taps = 1;
   int64_t step = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const int64_t index = offset % axis->output;
-    offset /= axis->output;
-    const int64_t first = taps_before(*axis, index, 0);
-    const int64_t end = taps_before(*axis, index, axis->input);
-    const int64_t declared = taps_before(*axis, index, axis->input + axis->pad_end);
+  for (const WindowAxis& axis : std::views::reverse(axes)) {
+    const int64_t index = offset % axis.output;
+    offset /= axis.output;
+    const int64_t first = taps_before(axis, index, 0);
+    const int64_t end = taps_before(axis, index, axis.input);
+    const int64_t declared = taps_before(axis, index, axis.input + axis.pad_end);
 
     const int64_t inner = std::ssize(inputs);
     inputs.resize(inner * (end - first));
     for (int64_t tap = end - 1; tap >= first; --tap) {
       for (int64_t i = 0; i < inner; ++i) {
-        inputs[(tap - first) * inner + i] = inputs[i] + axis->position(index, tap) * step;
+        inputs[(tap - first) * inner + i] = inputs[i] + axis.position(index, tap) * step;
       }
     }
-    step *= axis->input;
-    window.is_late = window.is_late || (end == 0 && declared < axis->kernel);
+    step *= axis.input;
+    window.is_late = window.is_late || (end == 0 && declared < axis.kernel);
     declared_taps *= declared;
-    all_taps *= axis->kernel;
+    all_taps *= axis.kernel;
   }
   window.padding = declared_taps - std::ssize(inputs);
   window.overhang = all_taps - declared_taps;
