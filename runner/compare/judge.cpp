@@ -1,6 +1,7 @@
 #include "runner/compare/judge.h"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <utility>
 
@@ -142,7 +143,7 @@ Comparison Judge::judge_reference(const Tolerances& tolerances) {
 void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& comparison) const {
   constexpr size_t kMostRuns = 16;
   using Readings = std::set<const Ambiguity*>;
-  std::vector<Readings> queue;
+  std::deque<Readings> queue;
   const auto extend = [&](const Readings& base, const ReferenceRun& run) {
     for (const Ambiguity* ambiguity : run.ambiguities()) {
       Readings next = base;
@@ -156,7 +157,7 @@ void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& compa
 
   std::string wrong_reading;
   for (size_t i = 0; i < std::min(queue.size(), kMostRuns); ++i) {
-    const Readings readings = queue[i];
+    const Readings& readings = queue[i];
     std::vector<std::string_view> ids;
     std::set<std::string> words;
     for (const Ambiguity* ambiguity : readings) {
