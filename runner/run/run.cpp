@@ -8,6 +8,7 @@
 #include <ctime>
 #include <future>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "reference/onnx_io/schemas.h"
@@ -205,8 +206,7 @@ Report run_config(const RunArguments& arguments) {
   const Config config = effective_config(arguments);
   limits() = config.limits;
   // ONNX takes as long to register its schemas as the suites take to list.
-  const auto schemas =
-      std::async(std::launch::async, [] { find_schema(kDefaultDomain, "Add", 1); });
+  const std::jthread registration([] { find_schema(kDefaultDomain, "Add", 1); });
   Run run(config, arguments);
   check_writable(arguments.out);
   Report report = std::move(run).execute();
