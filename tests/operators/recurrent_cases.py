@@ -124,7 +124,10 @@ def stated_values():
         onnxruntime_differs="its RNN, unlike its GRU and LSTM, takes alphas by position",
     )  # fmt: skip
     inputs = [one, one, one, None, np.int32([0]), one]
-    yield node_case("RNN", 22, inputs, [0 * one[None], 0 * one], hidden_size=1, flags=AMBIGUOUS)
+    yield node_case(
+        "RNN", 22, inputs, [0 * one[None], 0 * one], hidden_size=1, flags=AMBIGUOUS,
+        onnxruntime_differs="for a length of 0 it reads before its buffer, as ASan shows",
+    )  # fmt: skip
 
     zeros = np.zeros((1, 4, 1), np.float32)
     inputs = [one, zeros, zeros, None, None, None, 6 * one]

@@ -1,5 +1,7 @@
 """A damaged file must not make a codec crash, exit or print."""
 
+import re
+
 import numpy as np
 
 from tests.operators.image_decoder_cases import cases
@@ -23,4 +25,5 @@ def test_damaged_files_are_decoded_quietly(tmp_path):
     assert len(statuses) == count
     # Many files still hold a picture, and a few claim a size or a variant that is declined.
     assert {"pass", "mismatch"} <= set(statuses) <= {"pass", "mismatch", "unsupported"}
-    assert all(line.startswith("Running") for line in done.stderr.splitlines())
+    progress = re.compile(r"Running \d+ cases|\d+/\d+ cases, .*")
+    assert [line for line in done.stderr.splitlines() if not progress.fullmatch(line)] == []
