@@ -33,7 +33,8 @@ const std::vector<BackendType>& backend_types() {
         {"python", Program},
         {"import_flags", Texts},
         {"compile_flags", Texts, kRequired},
-        {"run_flags", Texts}}},
+        {"run_flags", Texts},
+        {"compiler_threads", Flag}}},
 
       {"onnxruntime",
        {{"library", Program},

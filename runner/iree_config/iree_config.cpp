@@ -31,6 +31,7 @@ void read_iree_config(Config& config) {
   const Json options = {// As IREE's suite does when it imports its cases.
                         {"import_flags", Strings{"--opset-version", "17"}},
                         {"compile_flags", view.at("iree_compile_flags").texts()},
+                        {"compiler_threads", true},
                         {"run_flags", view.at("iree_run_module_flags").texts()}};
   config.backends.push_back(
       {.name = name.text(),

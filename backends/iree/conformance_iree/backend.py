@@ -58,6 +58,10 @@ class Iree:
     def __init__(self, hello: Hello) -> None:
         self._import_flags = _flags(hello, "import_flags")
         self._compile_flags = _flags(hello, "compile_flags")
+        has_chosen = any("-mlir-disable-threading" in flag for flag in self._compile_flags)
+        if not hello.options.get("compiler_threads") and not has_chosen:
+            # The jobs already fill the cores, where a pool for each compiler only costs time.
+            self._compile_flags.append("--mlir-disable-threading")
         self._run_flags = _flags(hello, "run_flags")
         folder = hello.options.get("tools")
         self._compiler = find_tool("iree-compile", folder, "--version")
