@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "reference/onnx_io/text_format.h"
+#include "suites/generated.h"
 
 namespace conformance {
 namespace {
@@ -48,6 +49,7 @@ std::string short_name(const fs::path& path) {
 std::vector<std::string> builtin_suite_names() {
   std::vector<std::string> names;
   for (const auto& [name, folder] : kBuiltinSuites) names.emplace_back(name);
+  for (const std::string& name : generated_suite_names()) names.push_back(name);
   return names;
 }
 

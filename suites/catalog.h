@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,13 +8,21 @@
 
 namespace conformance {
 
-// Where a case lies. loader.h reads it.
+struct Case;
+
+// Where a case lies, or how to make it. loader.h reads it.
 struct CaseRef {
   std::string suite;
   std::string name;
   fs::path path;  // a folder in ONNX's layout, or a .onnxtxt file
+
+  // In place of a path. It may be called more than once, and from any thread.
+  std::function<Case()> make;
+  // With `make`: those of the model, so that choosing by operator builds nothing.
+  std::vector<std::string> operators;
 };
 
+// Those of generated.h included.
 std::vector<std::string> builtin_suite_names();
 
 // The folder of a built-in suite under `data_folder`; empty for any other name.

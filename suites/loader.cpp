@@ -102,9 +102,14 @@ bool Case::has_stored_outputs() const {
                              [](const DataSet& set) { return set.stored_outputs.has_value(); });
 }
 
-LoadedModel load_model_of(const CaseRef& ref) { return load_model(model_path(ref)); }
+LoadedModel load_model_of(const CaseRef& ref) {
+  if (!ref.make) return load_model(model_path(ref));
+  Case made = ref.make();
+  return {std::move(made.model), std::move(made.model_bytes)};
+}
 
 Case load_case(const CaseRef& ref) {
+  if (ref.make) return ref.make();
   const fs::path path = model_path(ref);
   LoadedModel loaded = load_model(path);
   Case test_case{std::move(loaded.model), std::move(loaded.bytes)};

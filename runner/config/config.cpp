@@ -9,7 +9,7 @@
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
 #include "runner/iree_config/iree_config.h"
-#include "suites/catalog.h"
+#include "suites/generated.h"
 
 namespace conformance {
 namespace {
@@ -189,6 +189,7 @@ void read_config(const JsonView& json, Config& config) {
 }  // namespace
 
 std::string resolve_suite(const std::string& suite, const fs::path& folder) {
+  if (is_generated_suite(suite)) return suite;
   return std::ranges::count(builtin_suite_names(), suite) > 0 ? suite
                                                               : absolute_from(folder, suite);
 }

@@ -12,7 +12,7 @@
 #include "runner/config/usage_error.h"
 #include "runner/run/provenance.h"
 #include "runner/run/shard.h"
-#include "suites/loader.h"
+#include "suites/generated.h"
 
 namespace conformance {
 namespace {
@@ -34,6 +34,11 @@ std::string name_of_folder(const fs::path& folder, const Strings& suites) {
 }
 
 void add_suite(const std::string& suite, const Strings& all_suites, Selection& selection) {
+  if (is_generated_suite(suite)) {
+    if (!selection.suites.emplace(suite, suite).second) return;
+    std::ranges::move(generated_cases(suite), std::back_inserter(selection.cases));
+    return;
+  }
   const fs::path builtin = builtin_suite_folder(suite, installation_prefix() / "share/conformance");
   const fs::path path = builtin.empty() ? fs::path(suite) : builtin;
   const std::string name = builtin.empty() ? name_of_folder(path, all_suites) : suite;
@@ -74,7 +79,8 @@ void keep_using(const Strings& wanted, int jobs, Selection& selection) {
   run_in_chunks(std::ssize(operators), kCostOfLoading, jobs, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       try {
-        operators[i] = operators_of(load_model_of(selection.cases[i]).model);
+        const CaseRef& ref = selection.cases[i];
+        operators[i] = ref.make ? ref.operators : operators_of(load_model_of(ref).model);
       } catch (const std::exception&) {
         operators[i].reset();  // it may hold the operator, so it stays and is reported
       }

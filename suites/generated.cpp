@@ -1,0 +1,82 @@
+#include "suites/generated.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+#include "reference/core/errors.h"
+#include "reference/exec/interpreter.h"
+#include "reference/onnx_io/model_writer.h"
+
+namespace conformance {
+namespace {
+
+// Fills in each case's name, operators and make.
+using Lister = std::vector<CaseRef> (*)(const SuiteSettings&);
+
+const std::map<std::string, Lister>& generated_suites() {
+  static const std::map<std::string, Lister> suites = {};
+  return suites;
+}
+
+constexpr uint64_t kLargestBudget = 10'000'000;
+
+std::string base_name(const std::string& suite) { return suite.substr(0, suite.find(':')); }
+
+void apply_setting(std::string_view text, SuiteSettings& settings) {
+  const std::string_view key = text.substr(0, text.find('='));
+  const std::string_view digits = text.substr(std::min(key.size() + 1, text.size()));
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  require<std::invalid_argument>(
+      (key == "seed" || key == "budget") && error == std::errc() && end == digits.end(),
+      "a suite's settings are seed=N and budget=N, as in 'edges:seed=7,budget=100000', not '", text,
+      "'");
+  if (key == "seed") {
+    settings.seed = number;
+    return;
+  }
+  require<std::invalid_argument>(1 <= number && number <= kLargestBudget,
+                                 "a budget is a number of cases from 1 to ", kLargestBudget);
+  settings.budget = number;
+}
+
+SuiteSettings settings_of(std::string_view suite) {
+  SuiteSettings settings;
+  for (size_t at = suite.find(':'); at != std::string_view::npos;) {
+    const size_t next = suite.find(',', at + 1);
+    apply_setting(suite.substr(0, next).substr(at + 1), settings);
+    at = next;
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::vector<std::string> generated_suite_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, lister] : generated_suites()) names.push_back(name);
+  return names;
+}
+
+bool is_generated_suite(const std::string& suite) {
+  return generated_suites().contains(base_name(suite));
+}
+
+std::vector<CaseRef> generated_cases(const std::string& suite) {
+  std::vector<CaseRef> cases = generated_suites().at(base_name(suite))(settings_of(suite));
+  for (CaseRef& ref : cases) ref.suite = suite;
+  std::ranges::sort(cases, {}, &CaseRef::name);
+  return cases;
+}
+
+Case case_from_graph(const Graph& graph, int opset, Values inputs) {
+  LoadedModel loaded = load_model_bytes(serialize_model(graph, opset));
+  check_inputs(loaded.model.graph, inputs);
+  return {
+      std::move(loaded.model), std::move(loaded.bytes), {{"test_data_set_0", std::move(inputs)}}};
+}
+
+}  // namespace conformance
