@@ -20,3 +20,7 @@ add_custom_target(official_suites ALL DEPENDS official_suites.stamp)
 configure_file("${exporter}" "${CONFORMANCE_DATA_DIR}/export_onnx_cases.py" COPYONLY)
 file(MAKE_DIRECTORY "${installed}")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/regressions" "${installed}/regressions" SYMBOLIC)
+
+# Recipes are long, and each runs for microseconds.
+file(GLOB recipes CONFIGURE_DEPENDS edges/recipes/*.cpp)
+set_source_files_properties(${recipes} PROPERTIES COMPILE_OPTIONS -O0)

@@ -9,6 +9,7 @@
 #include "reference/core/errors.h"
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/model_writer.h"
+#include "suites/edges/edges.h"
 
 namespace conformance {
 namespace {
@@ -17,7 +18,9 @@ namespace {
 using Lister = std::vector<CaseRef> (*)(const SuiteSettings&);
 
 const std::map<std::string, Lister>& generated_suites() {
-  static const std::map<std::string, Lister> suites = {};
+  static const std::map<std::string, Lister> suites = {
+      {"edges", edges::edge_cases},
+  };
   return suites;
 }
 

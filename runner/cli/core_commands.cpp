@@ -5,6 +5,7 @@
 #include "runner/cli/command_line.h"
 #include "runner/cli/shared_options.h"
 #include "runner/commands/commands.h"
+#include "runner/commands/generate_command.h"
 #include "runner/doctor/doctor.h"
 #include "runner/run/exit_code.h"
 #include "runner/run/provenance.h"
@@ -72,6 +73,20 @@ void add_list(CLI::App& app, Action& action) {
   list.callback([a, &action] { action = [a] { return list_command(a->what, a->suites); }; });
 }
 
+void add_generate(CLI::App& app, Action& action) {
+  auto a = std::make_shared<GenerateArguments>();
+  CLI::App& command = *app.add_subcommand("generate", "Write a generated suite for other runners");
+  command.add_option("--suite", a->suite, "edges or workloads")->type_name("NAME")->required();
+  add_repeated(command, "-k", a->case_globs, "GLOB", "Only cases whose whole name matches");
+  add_repeated(command, "--op", a->operators, "NAME", "Only cases that use this operator");
+  command.add_option("--seed", a->seed, "(0)")->type_name("N");
+  command.add_option("--budget", a->budget, "About how many cases in all")->type_name("N");
+  command.add_flag("--all", a->keeps_open_cases, "Also cases on which correct engines may differ");
+  command.add_option("--out", a->out, "A new folder")->type_name("DIR")->required();
+  command.footer("Example:\n  conformance generate --suite edges --op MaxPool --out maxpool-cases");
+  command.callback([a, &action] { action = [a] { return generate_command(*a); }; });
+}
+
 void add_export(CLI::App& app, Action& action) {
   struct Arguments {
     std::string python = "python3";
@@ -127,6 +142,7 @@ void add_core_commands(CLI::App& app, Action& action) {
   add_show(app, action);
   add_exec(app, action);
   add_list(app, action);
+  add_generate(app, action);
   add_export(app, action);
   add_doctor(app, action);
 }

@@ -1,0 +1,105 @@
+#include "runner/commands/generate_command.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/reference.h"
+#include "runner/commands/commands.h"
+#include "runner/config/usage_error.h"
+#include "runner/run/exit_code.h"
+#include "runner/run/selection.h"
+#include "suites/generated.h"
+#include "suites/writer.h"
+
+namespace conformance {
+namespace {
+
+// Of the median magnitude, or of 1 if that is larger. More would let wrong answers through.
+constexpr double kWidestTolerance = 0.05;
+
+std::string suite_with_settings(const GenerateArguments& arguments) {
+  std::string suite = arguments.suite;
+  require<UsageError>(is_generated_suite(suite),
+                      unknown_name_message("generated suite", suite, generated_suite_names()));
+  const auto add = [&suite](std::string_view key, const std::string& value) {
+    if (value.empty()) return;
+    suite += concat(suite.find(':') == std::string::npos ? ':' : ',', key, "=", value);
+  };
+  add("seed", arguments.seed);
+  add("budget", arguments.budget);
+  return suite;
+}
+
+double median_magnitude(const Tensor& tensor) {
+  std::vector<double> magnitudes = tensor.numbers();
+  for (double& value : magnitudes) value = std::isfinite(value) ? std::abs(value) : 0;
+  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
+  std::ranges::nth_element(magnitudes, middle);
+  return *middle;
+}
+
+// Widens the case's tolerances to the tensor's bounds. False if no useful ones cover them.
+bool cover_bounds(const Tensor& tensor, Case& test_case) {
+  if (!tensor.has_errors()) return true;
+  const bool is_whole = !is_float(tensor.dtype());
+  if (!is_whole) {
+    test_case.rtol = std::max(test_case.rtol, 8 * unit_roundoff(info(tensor.dtype()).precision));
+  }
+  double needed = 0;
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const double error = tensor.error(i);
+    if (!std::isfinite(error) || (is_whole && error > 0)) return false;
+    if (error > 0 && std::isfinite(tensor.number(i)))
+      needed = std::max(needed, error - test_case.rtol * std::abs(tensor.number(i)));
+  }
+  if (needed > 0 && needed > kWidestTolerance * std::max(1.0, median_magnitude(tensor)))
+    return false;
+  test_case.atol = std::max(test_case.atol, needed);
+  return true;
+}
+
+// Stores the reference's outputs. False if a correct engine might not reproduce them.
+bool store_outputs(Case& test_case) {
+  bool is_settled = true;
+  for (DataSet& data_set : test_case.data_sets) {
+    const RunResult result = run_reference(test_case.model, data_set.inputs);
+    if (std::ranges::any_of(result.ambiguities, &Ambiguity::engines_differ)) is_settled = false;
+    for (const Value& output : result.outputs) {
+      if (output.any_tensor([&](const Tensor& tensor) { return !cover_bounds(tensor, test_case); }))
+        is_settled = false;
+    }
+    data_set.stored_outputs = result.outputs;
+  }
+  return is_settled;
+}
+
+}  // namespace
+
+int generate_command(const GenerateArguments& arguments) {
+  const fs::path& out = arguments.out;
+  require<UsageError>(!fs::exists(out) || (fs::is_directory(out) && fs::is_empty(out)),
+                      out.string(), " is not an empty folder; name a new one");
+  const Selection selection =
+      select_cases({.suites = {suite_with_settings(arguments)}, .jobs = 1},
+                   {.case_globs = arguments.case_globs, .operators = arguments.operators});
+  for (const std::string& warning : selection.warnings) print(concat("warning: ", warning, "\n"));
+  int64_t written = 0;
+  for (const CaseRef& ref : selection.cases) {
+    try {
+      Case test_case = load_case(ref);
+      if (!store_outputs(test_case) && !arguments.keeps_open_cases) continue;
+      write_case(test_case, out / safe_file_name(ref.name));
+      ++written;
+    } catch (const std::exception& error) {
+      fail<UsageError>(ref.name, ": ", error.what());
+    }
+  }
+  print(concat("Wrote ", counted(written, "case"), " to ", out.string(), "\n"));
+  if (const int64_t left_out = std::ssize(selection.cases) - written; left_out > 0) {
+    print(concat("Left out ", counted(left_out, "case"),
+                 " on which correct engines may differ; --all writes them too\n"));
+  }
+  return written > 0 ? kExitAsExpected : kExitNothingTested;
+}
+
+}  // namespace conformance

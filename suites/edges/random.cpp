@@ -1,0 +1,44 @@
+#include "suites/edges/random.h"
+
+#include <numeric>
+#include <utility>
+
+#include "reference/core/errors.h"
+
+namespace conformance::edges {
+
+Random::Random(std::string_view name, uint64_t seed) : state_(seed) {
+  for (const unsigned char letter : name) state_ = bits() ^ letter;
+}
+
+uint64_t Random::bits() {
+  uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
+  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+  return mixed ^ mixed >> 31;
+}
+
+int64_t Random::between(int64_t low, int64_t high) {
+  require(low <= high, "there is no number from ", low, " to ", high);
+  return low + static_cast<int64_t>(bits() % static_cast<uint64_t>(high - low + 1));
+}
+
+Integers Random::several(int64_t count, int64_t low, int64_t high) {
+  Integers numbers(count);
+  for (int64_t& number : numbers) number = between(low, high);
+  return numbers;
+}
+
+double Random::uniform(double low, double high) {
+  return low + (high - low) * (static_cast<double>(bits() >> 11) * 0x1p-53);
+}
+
+Integers Random::distinct(int64_t size, int64_t count) {
+  Integers numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  for (int64_t i = 0; i < size; ++i) std::swap(numbers[i], numbers[between(i, count - 1)]);
+  numbers.resize(size);
+  return numbers;
+}
+
+}  // namespace conformance::edges

@@ -1,0 +1,104 @@
+#include "suites/edges/recipe.h"
+
+namespace conformance::edges {
+namespace {
+
+void reduce(Draft& d) {
+  const Shape shape = d.shape(0, 4);
+  const int64_t rank = std::ssize(shape);
+  // The spec gives a logarithm or a root of whole numbers no rounding, so they are kept small.
+  const bool is_fractional = d.op().starts_with("ReduceLog") || d.op() == "ReduceL2";
+  const Span span = d.op() == "ReduceLogSum" ? Span{0.5, 4} : Span{};
+  is_fractional&& is_integer(d.dtype()) ? d.plain(shape, span) : d.data(shape, span);
+  d.vary("keepdims", {1, 0});
+  d.vary("noop_with_empty_axes");
+  if (d.one_in(5)) return;
+  const Integers axes = d.distinct(d.between(rank > 0 && !d.one_in(6) ? 1 : 0, rank), rank);
+  if (!axes.empty() || d.takes_input("axes")) d.list("axes", d.either_way(axes, rank));
+}
+
+// Sets `axis`, or leaves it at a default that fits.
+int64_t write_axis(Draft& d, int64_t rank, int64_t default_axis) {
+  if (default_axis < rank && d.one_in(4)) return default_axis;
+  const int64_t axis = d.between(0, rank - 1);
+  d.set("axis", d.either_way(axis, rank));
+  return axis;
+}
+
+void arg_extreme(Draft& d) {
+  Shape shape = d.shape(1, 4);
+  int64_t& length = shape[write_axis(d, std::ssize(shape), 0)];
+  length = length == 0 ? 2 : length;
+  d.data(shape);
+  d.vary("keepdims", {1, 0});
+  d.vary("select_last_index");
+}
+
+void softmax(Draft& d) {
+  const Shape shape = d.shape(1, 4);
+  d.data(shape);
+  write_axis(d, std::ssize(shape), d.opset() >= 13 ? 0 : 1);
+}
+
+void top_k(Draft& d) {
+  const Shape shape = d.shape(1, 3);
+  const int64_t length = shape[write_axis(d, std::ssize(shape), std::ssize(shape) - 1)];
+  d.data(shape);
+  d.list("k", {d.between(length > 0 && d.opset() < 11 ? 1 : 0, length)});
+  d.vary("largest", {1, 0});
+  // With sorted=0 the order is undefined.
+  d.vary("sorted", {1});
+  d.outputs(2);
+}
+
+void cumulative(Draft& d) {
+  const Shape shape = d.shape(1, 3);
+  d.data(shape);
+  d.integers({}, {d.between(-std::ssize(shape), std::ssize(shape) - 1)});
+  d.vary("exclusive");
+  d.vary("reverse");
+}
+
+void unique(Draft& d) {
+  const Shape shape = d.shape(1, 3);
+  d.data(shape);
+  if (d.coin()) d.set("axis", d.between(-std::ssize(shape), std::ssize(shape) - 1));
+  d.vary("sorted", {1, 0});
+  d.outputs(d.pick({1, 2, 4, 4}));
+}
+
+void loss(Draft& d) {
+  const Shape scores = d.shape(2, 4);
+  const int64_t classes = scores[1];
+  Shape labels = scores;
+  labels.erase(labels.begin() + 1);
+  Integers targets = d.several(element_count(labels), 0, classes - 1);
+  if (d.coin()) {
+    const int64_t ignored = d.pick<int64_t>({-1, 0, classes - 1, classes + 5});
+    d.set("ignore_index", ignored);
+    for (size_t i = 1; i < targets.size(); ++i) targets[i] = d.one_in(3) ? ignored : targets[i];
+  }
+  d.data(scores);
+  d.input(Tensor::of_integers(d.next_type(), labels, targets));
+  if (d.coin()) d.plain({classes}, {0.25, 2});
+  d.vary_text("reduction", {"mean", "sum", "none"});
+  if (d.op() == "SoftmaxCrossEntropyLoss") d.outputs(d.between(1, 2));
+}
+
+}  // namespace
+
+Recipes reduction_recipes() {
+  return {
+      {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+       "ReduceSum ReduceSumSquare",
+       reduce, 70, kAnyValues},
+      {"ArgMax ArgMin", arg_extreme, 56, kAnyValues},
+      {"Softmax LogSoftmax Hardmax", softmax, 48, kAnyValues | kOffset},
+      {"TopK", top_k, 70, kAnyValues},
+      {"CumSum CumProd", cumulative, 56, kAnyValues},
+      {"Unique", unique, 100, kShapes | kTies},
+      {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", loss, 40},
+  };
+}
+
+}  // namespace conformance::edges

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "reference/core/tensor.h"
+#include "suites/edges/random.h"
+
+namespace conformance::edges {
+
+// What a case stresses. As bits, so that a recipe can list those that suit it.
+enum Theme : uint8_t {
+  kPlain = 0,
+  kConstant = 1,  // inputs are initializers
+  kLong = 2,      // one axis fills several vector registers, with a remainder
+  kEmpty = 4,     // one axis has length 0
+  kTies = 8,      // few different values, and halves
+  kSpecial = 16,  // NaN, infinities, -0, subnormals and the limits of the type
+  kWide = 32,     // magnitudes of many orders, and integers of any bits
+  kOffset = 64,   // a mean far larger than the spread
+};
+
+std::string_view name_of(Theme theme);
+
+// Where plain values lie, as far as the type allows.
+struct Span {
+  double low = -4;
+  double high = 4;
+};
+
+Tensor random_tensor(Random& random, DType dtype, const Shape& shape, Theme theme, Span span = {});
+
+}  // namespace conformance::edges
