@@ -34,7 +34,18 @@ TO_INT64 = node_case("Cast", 21, [f32(1.75, 1e30)], to=TensorProto.INT64)
 DIVISION = node_case("Div", 14, [i64(-7, 1, -(2**63)), i64(2, 0, -1)])
 QUANTIZATION = node_case("QuantizeLinear", 21, [f32(0.35, np.nan), TENTH])
 UNSORTED = node_case("TopK", 11, [f32(1, 3, 2), i64(2)], outputs=2, sorted=0)
+HIDDEN_OVERFLOW = node_case("MatMul", 13, [f32(LOWEST, LOWEST)[None], f32(2, -1e20)])
+FUSED = node_case("MatMul", 13, [np.array([[np.inf, -1e308]]), np.array([1.0, 4.0])])
+TO_INT4 = graph_case(
+    "g (float[3] x) => (int8[3] y) { t = Cast<to = 22>(x) y = Cast<to = 3>(t) }",
+    21,
+    [f32(0.5, 1.75, -2.5)],
+)
 ANSWERS = {
+    "products_that_overflow_both_ways": (HIDDEN_OVERFLOW, [f32(np.nan)], "inconclusive"),
+    "fused_product_does_not_overflow": (FUSED, [np.array([np.inf])], "inconclusive"),
+    "int4_ties_away_from_zero": (TO_INT4, [np.array([1, 2, -3], np.int8)], "inconclusive"),
+    "int4_rounded_up": (TO_INT4, [np.array([1, 2, -2], np.int8)], "mismatch"),
     "floor_at_a_whole_number": (FLOOR, [f32(0, 2, 2)], "inconclusive"),
     "floor_between_whole_numbers": (FLOOR, [f32(1, 3, 2)], "mismatch"),
     "argmax_of_a_near_tie": (after_thirds("int64", "y = ArgMax(s)"), [i64(2)], "inconclusive"),

@@ -15,6 +15,9 @@ constexpr Ambiguity kRounding{
 constexpr Ambiguity kNarrowRounding{
     "cast_float_to_narrow_int",
     "Cast rounds floats to the nearest 4-bit or 2-bit integer instead of truncating", true};
+constexpr Ambiguity kNarrowTiesAway{
+    "cast_narrow_int_ties_away",
+    "Cast rounds floats to the nearest 4-bit or 2-bit integer, ties away from zero", true};
 
 // A double that rounds to any narrower float as the integer itself would: bits that are dropped
 // leave a trace in the lowest one kept.
@@ -42,8 +45,12 @@ Number to_integer(const Call& call, const Number& x, DType to) {
   const double value = x.real.value;
   const bool rounds = std::abs(std::nearbyint(value)) > std::abs(value) &&
                       call.takes_other_reading(is_narrow ? kNarrowRounding : kRounding);
-  const Real whole =
-      stepwise(x.real, [&](double v) { return rounds ? std::nearbyint(v) : std::trunc(v); });
+  const bool rounds_away = is_narrow && std::abs(std::round(value)) > std::abs(value) &&
+                           call.takes_other_reading(kNarrowTiesAway);
+  const Real whole = stepwise(x.real, [&](double v) {
+    if (rounds_away) return std::round(v);
+    return rounds ? std::nearbyint(v) : std::trunc(v);
+  });
   // Out of range is undefined, except that the official cases make the narrow types wrap.
   if (!is_narrow || !(std::abs(value) < 0x1p31)) return whole;
   return wrapping(static_cast<Wide>(whole.value), whole.error, to);

@@ -88,10 +88,14 @@ Real sum_term_by_term(const Product& product, const Block& block, int64_t row, i
   for (int64_t k = 0; k < product.depth; ++k) {
     const int64_t right = block.columns.offset(column, k);
     if (right == kGap) continue;
-    const Real term =
-        in_precision(product.left.tensor.real(block.rows.offset(row, k)), product.precision) *
-        in_precision(product.right.tensor.real(right), product.precision);
+    const Real a =
+        in_precision(product.left.tensor.real(block.rows.offset(row, k)), product.precision);
+    const Real b = in_precision(product.right.tensor.real(right), product.precision);
+    Real term = a * b;
     if (std::isnan(term.value)) return term;
+    // A fused multiply-add does not round the product, so it does not overflow by itself.
+    if (std::isinf(term.value) && std::isfinite(a.value) && std::isfinite(b.value))
+      term.error += kUnbounded;
     sum.add(term);
   }
   return sum.total();
@@ -136,7 +140,9 @@ class BlockBounds {
     const double largest = largest_finite(precision);
     if (!(std::max(size + error, magnitude + carried) <= largest)) {
       // Some order overflows. Only if all terms pull one way does every order agree.
-      const bool always = std::abs(value) == size && size - error > 2 * largest;
+      // A term that pulls the other way may be lost in our sum, and yet overflow.
+      const bool hides_overflow = std::isfinite(size) && size * 0x1p-50 > largest;
+      const bool always = std::abs(value) == size && size - error > 2 * largest && !hides_overflow;
       return always ? 0 : kUnbounded;
     }
     if (magnitude + carried == 0) return addend.error;
