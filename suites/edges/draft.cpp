@@ -1,6 +1,7 @@
 #include "suites/edges/draft.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "reference/onnx_io/model_writer.h"
@@ -162,6 +163,15 @@ std::string Draft::plain(const Shape& shape, Span span) {
   return input(random_tensor(*this, next_type(), shape, kPlain, span));
 }
 
+std::string Draft::ranked(const Shape& shape) {
+  const Tensor drawn = values(shape);
+  TensorBuilder tensor(drawn);
+  for (int64_t i = 0; is_float(drawn.dtype()) && i < drawn.size(); ++i) {
+    if (std::isnan(drawn.number(i))) tensor.set_bits(i, 0);
+  }
+  return input(std::move(tensor).finish());
+}
+
 std::string Draft::input(const Tensor& tensor) {
   // With the first input fed, engines pack the others ahead; without, they fold the node.
   return add_input(tensor, is(kConstant) && one_in(inputs_.empty() ? 3 : 1));
@@ -170,8 +180,6 @@ std::string Draft::input(const Tensor& tensor) {
 std::string Draft::setting(const Tensor& tensor) {
   return add_input(tensor, is(kConstant) || !one_in(3));
 }
-
-std::string Draft::constant(const Tensor& tensor) { return add_input(tensor, true); }
 
 std::string Draft::add_input(const Tensor& tensor, bool is_initializer) {
   std::string name = concat("x", graph_.inputs.size() + graph_.initializers.size());
@@ -219,7 +227,7 @@ void Draft::declare_outputs() {
   }
   const RunResult result =
       run_reference(parse_model(serialize_model(graph_, opset())), inputs_, {.bounds = false});
-  const bool are_shapes_known = result.ambiguities.empty() && !has_open_shapes_;
+  const bool are_shapes_known = result.ambiguities.empty();
   for (size_t i = 0; i < graph_.outputs.size(); ++i) {
     graph_.outputs[i].type = declared_type(result.outputs[i], are_shapes_known);
   }

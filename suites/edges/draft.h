@@ -73,10 +73,13 @@ class Draft : public Random {
   // The next input, with values of the theme, or plain ones. They return its name.
   std::string data(const Shape& shape, Span span = {});
   std::string plain(const Shape& shape, Span span = {});
+  // Without NaN, for operators that rank values: the spec gives it no place in the order.
+  std::string ranked(const Shape& shape);
   std::string input(const Tensor& tensor);
   // An input that exporters mostly write as an initializer, such as a shape or a weight.
   std::string setting(const Tensor& tensor);
-  std::string constant(const Tensor& tensor);
+  std::string constant(const Tensor& tensor) { return add_input(tensor, true); }
+  std::string fed(const Tensor& tensor) { return add_input(tensor, false); }
   void integers(const Shape& shape, const Integers& values);
   void numbers(const Shape& shape, const std::vector<double>& values);
   // The attribute of that name or, in versions without it, the next input.
@@ -84,9 +87,6 @@ class Draft : public Random {
   void read(const std::string& name, DType dtype = DType::Undefined);
   void omit();
   Tensor values(const Shape& shape, Span span = {});
-
-  // For where ONNX's shape inference contradicts the operator's text.
-  void leave_shapes_open() { has_open_shapes_ = true; }
 
   Case finish() &&;
 
@@ -102,7 +102,6 @@ class Draft : public Random {
   Values inputs_;
   std::map<std::string, DType> bound_types_;  // of the last node
   std::vector<std::string> exposed_;
-  bool has_open_shapes_ = false;
 };
 
 }  // namespace conformance::edges

@@ -15,7 +15,7 @@ constexpr int kFirstOpset = 7;
 // The budget at which each recipe has its own number of cases.
 constexpr int64_t kDefaultBudget = 50'000;
 // About as many of those are the sweep and the plain cases, which a larger budget does not add to.
-constexpr int64_t kFixedCases = 20'000;
+constexpr int64_t kFixedCases = 22'000;
 
 const Recipes& all_recipes() {
   static const Recipes all = [] {

@@ -18,6 +18,9 @@ Node step(std::string op, std::vector<std::string> inputs, std::string output) {
   return {.op = std::move(op), .inputs = std::move(inputs), .outputs = {std::move(output)}};
 }
 
+// The schemas leave open the type of a tensor that joins a sequence or enters a body.
+void add_item(Draft& d, const Shape& shape) { d.input(random_tensor(d, d.dtype(), shape, kPlain)); }
+
 void set_body(Draft& d, const char* name, Graph body) {
   d.set({.name = name, .graph = std::make_shared<Graph>(std::move(body))});
 }
@@ -41,7 +44,7 @@ void loop(Draft& d) {
   const Shape shape = d.shape(0, 2);
   d.integers({}, {d.between(0, 4)});
   d.integers({}, {d.one_in(5) ? 0 : 1});
-  d.input(random_tensor(d, d.dtype(), shape, kPlain));
+  add_item(d, shape);
   set_body(d, "body",
            {.inputs = {declared("i", DType::Int64, {}), declared("go", DType::Bool, {}),
                        declared("state", d.dtype(), shape)},
@@ -93,7 +96,7 @@ void sequence_operation(Draft& d) {
     const int64_t added = d.vary("new_axis");
     d.set("axis", d.between(-rank - added, rank + added - 1));
   } else if (d.op() == "SequenceInsert") {
-    d.data(shape);
+    add_item(d, shape);
     if (!d.one_in(4)) d.integers({}, {d.between(-count, count)});
   } else if (d.op() == "SequenceAt" || (d.op() == "SequenceErase" && !d.one_in(4))) {
     d.integers({}, {d.between(-count, count - 1)});
@@ -105,7 +108,7 @@ void sequence_map(Draft& d) {
   d.node("SequenceConstruct");
   for (int64_t left = d.between(1, 3); left > 0; --left) d.data(shape);
   d.then("SequenceMap");
-  d.data(shape);
+  add_item(d, shape);
   set_body(d, "body",
            {.inputs = {declared("item", d.dtype(), shape), declared("other", d.dtype(), shape)},
             .outputs = {declared("sum", d.dtype(), shape)},
@@ -115,7 +118,7 @@ void sequence_map(Draft& d) {
 void sequence_empty(Draft& d) {
   d.set("dtype", static_cast<int64_t>(d.dtype()));
   d.then("SequenceInsert");
-  d.data(d.shape(0, 2));
+  add_item(d, d.shape(0, 2));
 }
 
 void split_to_sequence(Draft& d) {

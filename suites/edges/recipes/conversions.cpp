@@ -15,6 +15,10 @@ DType pick_target(Draft& d) {
   return d.pick(d.coin() ? common : d.output_types());
 }
 
+void write_saturate(Draft& d, DType target) {
+  if (is_float(target) && info(target).bits == 8) d.vary("saturate", {1, 0});
+}
+
 void cast(Draft& d) {
   const Shape shape = d.shape(d.is(kPlain) ? 0 : 2, 3);
   DType target = pick_target(d);
@@ -37,7 +41,7 @@ void cast(Draft& d) {
   } else {
     d.input(random_tensor(d, target, {1}, kPlain));
   }
-  d.vary("saturate", {1, 0});
+  write_saturate(d, target);
   if (target == DType::Float8E8M0) d.vary_text("round_mode", {"up", "down", "nearest"});
 }
 
@@ -59,6 +63,8 @@ Shape write_granularity(Draft& d, const Shape& input) {
   if (axis != 1 || d.coin()) d.set("axis", d.either_way(axis, rank));
   if (!d.takes_attribute("block_size") || input[axis] == 0 || d.coin()) return {input[axis]};
   const int64_t block = d.between(1, std::min<int64_t>(input[axis], 4));
+  // One block would read as one scale for the whole tensor.
+  if (rank == 1 && block == input[axis]) return input;
   d.set("block_size", block);
   Shape scales = input;
   scales[axis] = (input[axis] + block - 1) / block;
@@ -84,7 +90,7 @@ void quantize(Draft& d) {
   const DType target = d.coin() ? d.pick({DType::Int8, DType::UInt8}) : d.pick(d.output_types());
   d.data(shape);
   write_scales(d, scales);
-  d.vary("saturate", {1, 0});
+  write_saturate(d, target);
   d.vary("precision", {0, 0, 0, number_of(DType::Float32)});
   if (!d.one_in(4)) {
     d.setting(zero_points(d, target, scales));

@@ -97,7 +97,7 @@ void where(Draft& d) {
 
 void clip(Draft& d) {
   d.data(d.shape(0, 3));
-  d.vary_number("min", {-1, 0, 2.5});
+  d.vary_number("min", {-1, 0, -2.5});
   d.vary_number("max", {1, 0, 6});
   if (!d.takes_input("min")) return;
   for (const Span span : {Span{-3, 1}, Span{-1, 3}}) {

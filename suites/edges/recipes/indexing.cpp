@@ -45,9 +45,9 @@ void elements(Draft& d) {
     for (const int64_t position : index_of(i, part)) turn += position;
     indices.push_back(d.either_way(order[turn % shape[axis]], shape[axis]));
   }
-  d.data(shape);
+  d.ranked(shape);
   d.integers(part, indices);
-  if (!is_gather) d.data(part);
+  if (!is_gather) d.ranked(part);
 }
 
 void gather_nd(Draft& d) {
@@ -82,9 +82,9 @@ void scatter_nd(Draft& d) {
   }
   Shape updates(shape.begin() + depth - 1, shape.end());
   updates[0] = count;
-  d.data(shape);
+  d.ranked(shape);
   d.integers({count, depth}, indices);
-  d.data(updates);
+  d.ranked(updates);
 }
 
 void tensor_scatter(Draft& d) {

@@ -135,8 +135,10 @@ void lp_normalization(Draft& d) {
   d.vary("p", {2, 1});
 }
 
+// ONNX's function body, and so its full checker, takes only float32 and, from opset 13 on, needs
+// axes.
 void mean_variance(Draft& d) {
-  const bool has_axes = !d.one_in(3);
+  const bool has_axes = d.opset() >= 13 || !d.one_in(3);
   Shape shape = d.shape(has_axes ? 2 : 4, 4);
   for (int64_t& length : shape) ++length;
   d.data(shape);
@@ -165,7 +167,8 @@ Recipes matrix_recipes() {
       {"InstanceNormalization GroupNormalization", channel_normalization, 48, kFilled | kOffset},
       {"LayerNormalization RMSNormalization", layer_normalization, 120, kFilled | kOffset | kTies},
       {"LpNormalization", lp_normalization, 40, kShapes | kTies | kWide},
-      {"MeanVarianceNormalization", mean_variance, 32, kFilled | kOffset},
+      {"MeanVarianceNormalization", mean_variance, 16, kFilled | kOffset, "T",
+       type_bit(DType::Float32)},
       {"LRN", local_response, 40},
   };
 }

@@ -48,7 +48,8 @@ void squeeze(Draft& d) {
   const Integers axes = d.distinct(d.between(1, std::max<int64_t>(rank - 1, 1)), rank);
   for (const int64_t axis : axes) shape[axis] = 1;
   d.data(shape);
-  if (!d.one_in(4)) d.list("axes", d.either_way(axes, rank));
+  // ONNX's shape inference needs the axes of the first version.
+  if (d.opset() < 11 || !d.one_in(4)) d.list("axes", d.either_way(axes, rank));
 }
 
 void unsqueeze(Draft& d) {
@@ -156,7 +157,11 @@ void pad(Draft& d) {
   d.vary_number("value", {0, 1.5, -7});
   if (!d.takes_input("constant_value")) return;
   d.coin() ? d.omit() : void(d.setting(d.values({})));
-  if (has_axes) d.list("axes", d.either_way(axes, rank));
+  if (!has_axes) return;
+  const DType type = d.next_type();
+  const Tensor listed = Tensor::of_integers(type, {std::ssize(axes)}, d.either_way(axes, rank));
+  // ONNX's shape inference cannot read constant axes of int32.
+  type == DType::Int32 ? d.fed(listed) : d.setting(listed);
 }
 
 void center_crop_pad(Draft& d) {

@@ -9,7 +9,13 @@ void reduce(Draft& d) {
   // The spec gives a logarithm or a root of whole numbers no rounding, so they are kept small.
   const bool is_fractional = d.op().starts_with("ReduceLog") || d.op() == "ReduceL2";
   const Span span = d.op() == "ReduceLogSum" ? Span{0.5, 4} : Span{};
-  is_fractional&& is_integer(d.dtype()) ? d.plain(shape, span) : d.data(shape, span);
+  if (d.op() == "ReduceMax" || d.op() == "ReduceMin") {
+    d.ranked(shape);
+  } else if (is_fractional && is_integer(d.dtype())) {
+    d.plain(shape, span);
+  } else {
+    d.data(shape, span);
+  }
   d.vary("keepdims", {1, 0});
   d.vary("noop_with_empty_axes");
   if (d.one_in(5)) return;
@@ -29,22 +35,24 @@ void arg_extreme(Draft& d) {
   Shape shape = d.shape(1, 4);
   int64_t& length = shape[write_axis(d, std::ssize(shape), 0)];
   length = length == 0 ? 2 : length;
-  d.data(shape);
+  d.ranked(shape);
   d.vary("keepdims", {1, 0});
   d.vary("select_last_index");
 }
 
 void softmax(Draft& d) {
   const Shape shape = d.shape(1, 4);
-  d.data(shape);
+  d.op() == "Hardmax" ? d.ranked(shape) : d.data(shape);
   write_axis(d, std::ssize(shape), d.opset() >= 13 ? 0 : 1);
 }
 
 void top_k(Draft& d) {
-  const Shape shape = d.shape(1, 3);
-  const int64_t length = shape[write_axis(d, std::ssize(shape), std::ssize(shape) - 1)];
-  d.data(shape);
-  d.list("k", {d.between(length > 0 && d.opset() < 11 ? 1 : 0, length)});
+  Shape shape = d.shape(1, 3);
+  int64_t& length = shape[write_axis(d, std::ssize(shape), std::ssize(shape) - 1)];
+  const int64_t lowest = d.opset() < 11 ? 1 : 0;
+  length = length == 0 ? lowest : length;
+  d.ranked(shape);
+  d.list("k", {d.between(lowest, length)});
   d.vary("largest", {1, 0});
   // With sorted=0 the order is undefined.
   d.vary("sorted", {1});

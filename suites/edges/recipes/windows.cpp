@@ -78,7 +78,7 @@ Shape write_filter(Draft& d, const Shape& input) {
 
 void pool(Draft& d) {
   const Shape input = any_image_shape(d);
-  d.data(input);
+  d.ranked(input);
   write_pool_window(d, input);
   if (!d.takes_attribute("storage_order") || d.coin()) return;
   d.vary("storage_order");
@@ -86,7 +86,7 @@ void pool(Draft& d) {
 }
 
 void global_pool(Draft& d) {
-  d.data(any_image_shape(d));
+  d.ranked(any_image_shape(d));
   d.vary("p", {2, 1, 3});
 }
 
@@ -125,7 +125,10 @@ void conv_transpose(Draft& d) {
     lengths.push_back(window.covered(axis, input[axis + 2]));
   }
   if (d.one_in(3)) d.set("output_padding", extra);
-  if (!window.has_auto_pad && d.one_in(4)) d.set("output_shape", lengths);
+  // ONNX's shape inference gives up on an output_shape below the input's.
+  const bool grows =
+      std::equal(lengths.begin(), lengths.end(), input.begin() + 2, std::greater_equal());
+  if (!window.has_auto_pad && grows && d.one_in(4)) d.set("output_shape", lengths);
 }
 
 // Scalar or, where `length` is not 0, at times one for each channel.

@@ -1,0 +1,93 @@
+import hashlib
+
+import onnx
+import pytest
+
+from tests.support.product import ONNXRUNTIME, conformance, run
+
+
+def generate(out, *args):
+    done = conformance("generate", "--suite", "edges", "--out", out, *args)
+    assert done.returncode == 0, done.stderr
+    return sorted(out.iterdir())
+
+
+def names(suite):
+    return conformance("list", "cases", "--suite", suite).stdout.split()
+
+
+def digest(folder):
+    """Of the models and inputs. Expected outputs depend on the system's mathematical library."""
+    files = sorted([*folder.glob("*/model.onnx"), *folder.glob("*/*/input_*.pb")])
+    assert files
+    contents = (str(path.relative_to(folder)).encode() + path.read_bytes() for path in files)
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+
+def test_a_sample_passes_the_full_checker(tmp_path):
+    cases = generate(tmp_path / "cases", "--seed", 1, "--budget", 3000, "--all")
+    assert len(cases) > 2500
+    for case in cases:
+        onnx.checker.check_model(case / "model.onnx", full_check=True)
+
+
+def test_names_and_bytes_are_stable(tmp_path):
+    """A change here breaks users' expectations files and repro commands."""
+    generate(tmp_path / "cases", "--budget", 300, "--all")
+    assert digest(tmp_path / "cases") == "c4f87b440d35f77e"
+
+
+def test_a_case_depends_on_the_seed_and_not_on_the_budget(tmp_path):
+    def written(*args):
+        out = tmp_path / "".join(map(str, args))
+        assert len(generate(out, "-k", "gemm_v13_float_plain_1", *args)) == 1
+        return digest(out)
+
+    assert written("--seed", 0) == written("--budget", 70_000) != written("--seed", 1)
+
+
+def test_a_larger_budget_only_adds_cases():
+    small, usual, large = (names(f"edges:budget={n}") for n in (5_000, 50_000, 100_000))
+    assert set(small) < set(usual) < set(large)
+    assert len(set(large)) == len(large) == pytest.approx(100_000, rel=0.15)
+    assert len(small) == pytest.approx(5_000, rel=0.15)
+
+
+def test_written_cases_pass_on_an_engine_under_their_own_tolerances(tmp_path):
+    cases = generate(tmp_path / "cases", "--op", "Gemm", "-k", "gemm_v13_float_*")
+    assert any((case / "data.json").exists() for case in cases)
+    config = {"suites": [tmp_path / "cases"], "backends": [ONNXRUNTIME], "tolerance": "onnx"}
+    done = run(tmp_path, config)
+    assert done.statuses("ort") == done.statuses("reference") == {c.name: "pass" for c in cases}
+
+
+def test_a_case_with_two_right_answers_is_written_only_on_request(tmp_path):
+    selection = ["-k", "maxpool_v12_sweep_n4_k2_s2_d1_p0?_ceil_mode"]
+    assert [case.name for case in generate(tmp_path / "settled", *selection)] == [
+        "maxpool_v12_sweep_n4_k2_s2_d1_p00_ceil_mode"
+    ]
+    assert len(generate(tmp_path / "all", *selection, "--all")) == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["--suite", "edge"], "edges"),
+        (["--suite", "edges:sed=1"], "seed=N and budget=N"),
+        (["--suite", "edges", "--seed", "-1"], "seed=N"),
+        (["--suite", "edges", "--budget", "0"], "from 1 to"),
+        (["--suite", "edges", "--op", "MaxPol"], "MaxPool"),
+    ],
+)
+def test_bad_usage(tmp_path, args, message):
+    done = conformance("generate", "--out", tmp_path / "cases", *args)
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert not (tmp_path / "cases").exists()
+
+
+def test_a_folder_with_files_is_left_alone(tmp_path):
+    (tmp_path / "mine").write_text("keep")
+    done = conformance("generate", "--suite", "edges", "--out", tmp_path)
+    assert done.returncode == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
