@@ -83,9 +83,20 @@ struct OutputDiff {
   std::vector<ElementDiff> elements;
 };
 
+// An attribute's value, an opset or an order of axes.
+using Setting = std::variant<std::monostate, int64_t, double, std::string, std::vector<int64_t>>;
+
 struct Diagnosis {
   std::string id;
   std::string text;
+  std::string op;
+  std::string attribute;
+  std::string change;
+  Setting as_if;
+  std::string format;
+  std::string output;
+  std::optional<int64_t> first;
+  std::optional<int64_t> count;
 };
 
 struct Crash {
@@ -102,6 +113,10 @@ struct Result {
   std::string variant;
   Strings operators;
   int64_t opset = 0;
+  // These three only on results that belong to a finding.
+  StringMap attributes;
+  std::string input_type;
+  int64_t size = 0;
   Status status = Status::Skipped;
   bool unexpected = false;
   std::string expectation;  // what the expectations file says, in words

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reference/core/errors.h"
+#include "reports/findings.h"
 
 namespace conformance {
 namespace {
@@ -61,6 +62,40 @@ void fields(auto& f, OutputDiff& o) {
 void fields(auto& f, Diagnosis& d) {
   f.required("id", d.id);
   f.always("text", d.text);
+  f("operator", d.op);
+  f("attribute", d.attribute);
+  f("change", d.change);
+  f("as_if", d.as_if);
+  f("format", d.format);
+  f("output", d.output);
+  f("first", d.first);
+  f("count", d.count);
+}
+
+void fields(auto& f, Finding::Example& e) {
+  f.always("suite", e.suite);
+  f.always("case", e.case_name);
+  f("variant", e.variant);
+  f("repro", e.repro);
+}
+
+void fields(auto& f, Finding::Shared& s) {
+  f("attributes", s.attributes);
+  f("flags", s.flags);
+  f("input_type", s.input_type);
+}
+
+void fields(auto& f, Finding& g) {
+  f.always("backend", g.backend);
+  f.always("status", g.status);
+  f("operators", g.operators);
+  f.always("cause", g.cause);
+  f("diagnoses", g.diagnoses);
+  f.always("count", g.count);
+  f.always("unexpected_count", g.unexpected_count);
+  f("opsets", g.opsets);
+  f.always("shared", g.shared);
+  f.always("smallest", g.smallest);
 }
 
 void fields(auto& f, Crash& c) {
@@ -77,6 +112,9 @@ void fields(auto& f, Result& r) {
   f("variant", r.variant);
   f("operators", r.operators);
   f("opset", r.opset);
+  f("attributes", r.attributes);
+  f("input_type", r.input_type);
+  f("size", r.size);
   f.required("status", r.status);
   f.always("unexpected", r.unexpected);
   f("expectation", r.expectation);
@@ -138,7 +176,7 @@ void fields(auto& f, Invocation& i) {
   f.always("duration_ms", i.duration_ms);
 }
 
-// The summary and the results are written apart.
+// The summary, the findings and the results are written apart.
 void fields(auto& f, Report& r) {
   f.required("complete", r.complete);
   f.always("environment", r.environment);
@@ -161,6 +199,7 @@ struct Writer {
   }
 
   static bool is_empty(const Scalar& value) { return value.index() == 0; }
+  static bool is_empty(const Setting& value) { return value.index() == 0; }
   static bool is_empty(int64_t value) { return value == 0; }
   template <typename T>
   static bool is_empty(const T& value) {
@@ -176,8 +215,9 @@ struct Writer {
   static Json write(double number) {
     return std::isfinite(number) ? Json(number) : Json(number_text(number));
   }
-  static Json write(Scalar& scalar) {
-    return std::visit([](auto& held) { return write(held); }, scalar);
+  template <typename... Kinds>
+  static Json write(std::variant<Kinds...>& value) {
+    return std::visit([](auto& held) { return write(held); }, value);
   }
   template <typename T>
   static Json write(std::optional<T>& value) {
@@ -233,6 +273,12 @@ struct Reader {
     if (json.is_number_float()) scalar = json.get<double>();
     if (json.is_string()) scalar = json.get<std::string>();
   }
+  static void read(const Json& json, Setting& setting) {
+    if (json.is_number_integer()) setting = json.get<int64_t>();
+    if (json.is_number_float()) setting = json.get<double>();
+    if (json.is_string()) setting = json.get<std::string>();
+    if (json.is_array()) read(json, setting.emplace<std::vector<int64_t>>());
+  }
   template <typename T>
   static void read(const Json& json, std::optional<T>& value) {
     read(json, value.emplace());
@@ -267,6 +313,8 @@ std::string report_to_json(const Report& report) {
   for (const auto& [backend, counts] : summarize(report)) {
     for (const auto& [status, count] : counts) summary[backend][name_of(status)] = count;
   }
+  std::vector<Finding> findings = findings_of(report.results);
+  head.always("findings", findings);
 
   std::string text = dump(head.json, 2);
   text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");

@@ -28,6 +28,7 @@ Strings diagnosis_ids(const Result& result) {
   Strings ids;
   for (const Diagnosis& diagnosis : result.diagnoses) ids.push_back(diagnosis.id);
   std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 

@@ -11,7 +11,7 @@ namespace conformance {
 // "test_conv [winograd]"
 std::string case_label(const Result& result);
 
-// Sorted.
+// Distinct and sorted.
 Strings diagnosis_ids(const Result& result);
 
 // What results with one root share: the diagnoses, the signal, or the message's first line.

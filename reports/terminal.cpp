@@ -6,8 +6,10 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <set>
 
 #include "reference/core/text.h"
+#include "reports/findings.h"
 #include "reports/text_table.h"
 
 namespace conformance {
@@ -15,6 +17,7 @@ namespace {
 
 constexpr size_t kMostInFull = 20;
 constexpr size_t kMostInBrief = 100;
+constexpr int64_t kFewestToFold = 5;
 constexpr std::string_view kRed = "1;31";
 constexpr std::string_view kGreen = "1;32";
 constexpr std::string_view kYellow = "1;33";
@@ -106,6 +109,64 @@ std::string headline(const Result& result, const TerminalStyle& style) {
                 "\n");
 }
 
+std::string finding_headline(const Finding& finding, const TerminalStyle& style) {
+  return concat(paint("finding", finding.unexpected_count > 0 ? kRed : kYellow, style), " ",
+                printable(describe(finding)), "\n");
+}
+
+std::string format_finding(const Finding& finding, const TerminalStyle& style) {
+  Strings shared;
+  for (const auto& [name, value] : finding.shared.attributes) shared.push_back(name + "=" + value);
+  if (!finding.shared.input_type.empty()) shared.push_back(finding.shared.input_type + " input");
+  shared.insert(shared.end(), finding.shared.flags.begin(), finding.shared.flags.end());
+  Strings opsets;
+  for (const int64_t opset : finding.opsets) opsets.push_back(concat(opset));
+  return concat(finding_headline(finding, style), labelled("all have", join(shared, ", ")),
+                labelled("opsets", join(opsets, ", ")), "  the smallest:\n",
+                format_result(*finding.results[0], style));
+}
+
+// Many results with one cause are shown as one finding, and the rest one by one.
+std::string format_unexpected(const Report& report, const TerminalStyle& style) {
+  std::string text;
+  size_t entries = 0;
+  std::set<const Result*> folded;
+  for (const Finding& finding : findings_of(report.results, &Result::unexpected)) {
+    if (finding.count < kFewestToFold) continue;
+    folded.insert(finding.results.begin(), finding.results.end());
+    if (++entries <= kMostInFull) {
+      text += format_finding(finding, style) + "\n";
+    } else if (entries <= kMostInBrief) {
+      text += finding_headline(finding, style);
+    }
+  }
+  for (const Result& result : report.results) {
+    if (!result.unexpected || folded.contains(&result)) continue;
+    if (++entries <= kMostInFull) {
+      text += format_result(result, style) + "\n";
+    } else if (entries <= kMostInBrief) {
+      text += headline(result, style);
+    }
+  }
+  if (entries > kMostInBrief) text += concat("and ", entries - kMostInBrief, " more\n");
+  if (entries > kMostInFull) text += "`conformance show REPORT CASE` explains each.\n\n";
+  return text;
+}
+
+// What fails no run, and is still worth knowing: narrow arithmetic in results that pass.
+std::string format_remarks(const Report& report, const TerminalStyle& style) {
+  const auto is_accepted = [](const Result& result) {
+    return !result.unexpected && !is_failure(result.status);
+  };
+  std::string text;
+  size_t entries = 0;
+  for (const Finding& finding : findings_of(report.results, is_accepted)) {
+    if (++entries <= kMostInFull) text += finding_headline(finding, style);
+  }
+  if (entries > kMostInFull) text += concat("and ", entries - kMostInFull, " more\n");
+  return text;
+}
+
 std::string format_summary(const Report& report) {
   std::vector<Strings> rows = {status_names()};
   rows[0].insert(rows[0].begin(), {"backend", "version"});
@@ -162,18 +223,7 @@ std::string format_result(const Result& result, const TerminalStyle& style) {
 }
 
 std::string format_report(const Report& report, const TerminalStyle& style) {
-  std::string text;
-  size_t unexpected = 0;
-  for (const Result& result : report.results) {
-    if (!result.unexpected) continue;
-    if (++unexpected <= kMostInFull) {
-      text += format_result(result, style) + "\n";
-    } else if (unexpected <= kMostInBrief) {
-      text += headline(result, style);
-    }
-  }
-  if (unexpected > kMostInBrief) text += concat("and ", unexpected - kMostInBrief, " more\n");
-  if (unexpected > kMostInFull) text += "`conformance show REPORT CASE` explains each.\n\n";
+  std::string text = format_unexpected(report, style) + format_remarks(report, style);
   constexpr size_t kLongestWarning = 600;
   for (const std::string& warning : report.warnings) {
     text += concat(paint("warning", kYellow, style), ": ",

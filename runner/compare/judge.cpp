@@ -180,10 +180,9 @@ void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& compa
       concat("; it is what you get if ", wrong_reading, ", a reading that engines agree is wrong");
 }
 
-bool Judge::is_explained_by(const CaseOutputs& actual, const Registry& rival) {
+const ReferenceRun& Judge::bounded_reference() {
   add_bounds();
-  return status_against(actual, reference_) == Status::Mismatch &&
-         status_against(actual, run(rival)) == Status::Pass;
+  return reference_;
 }
 
 }  // namespace conformance

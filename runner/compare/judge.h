@@ -32,8 +32,10 @@ class Judge {
   // The reference against the stored outputs. It must not have failed.
   Comparison judge_reference(const Tolerances& tolerances);
 
-  // Whether the kernels of `rival` give `actual`, shape and every element, and ours do not.
-  bool is_explained_by(const CaseOutputs& actual, const Registry& rival);
+  // For diagnoses, which run the case in other ways.
+  const Case& test_case() const { return case_; }
+  const RunOptions& reference_options() const { return settings_.reference_options; }
+  const ReferenceRun& bounded_reference();
 
  private:
   ReferenceRun run(const Registry& registry, std::vector<std::string_view> readings = {}) const;

@@ -37,7 +37,10 @@ ReferenceRun run_case_on_reference(const Case& test_case, const Registry& regist
   };
 
   ReferenceRun run{.has_bounds = options.bounds};
-  options.on_node = [&](const Call& call, const Values&) { run.windows.back().note(call); };
+  options.on_node = [&](const Call& call, const Values& outputs) {
+    run.windows.back().note(call);
+    run.work.note(call, outputs);
+  };
   try {
     for (const DataSet& data_set : test_case.data_sets) {
       run.windows.emplace_back();

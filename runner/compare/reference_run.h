@@ -7,6 +7,7 @@
 #include "reference/exec/registry.h"
 #include "reports/report.h"
 #include "runner/compare/pooling_windows.h"
+#include "runner/compare/work.h"
 #include "suites/loader.h"
 
 namespace conformance {
@@ -18,6 +19,7 @@ struct ReferenceRun {
   bool has_bounds = false;
   std::vector<RunResult> results;
   std::vector<PoolingWindows> windows;
+  Work work;
 
   std::vector<const Ambiguity*> ambiguities() const;
   bool has_random_output() const;

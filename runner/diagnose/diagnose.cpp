@@ -1,12 +1,22 @@
 #include "runner/diagnose/diagnose.h"
 
 #include <algorithm>
+#include <set>
 
 #include "reference/ops/pooling/pooling.h"
 #include "reference/reference.h"
+#include "reports/findings.h"
+#include "runner/diagnose/rewrites.h"
+#include "runner/diagnose/rival.h"
+#include "runner/diagnose/storage_faults.h"
 
 namespace conformance {
 namespace {
+
+// What the rivals of one result may cost together, in Work::operations.
+constexpr int64_t kBudget = 30'000'000;
+constexpr int64_t kFewestRivals = 2;
+constexpr int64_t kMostRivals = 200;
 
 Outputs average_pool_counting_overhang(const Call& call) {
   return average_pool_dividing_by(call, [](const Window& window, bool count_include_pad) {
@@ -22,18 +32,94 @@ Registry with_kernel(std::string_view op, Kernel kernel) {
   return rival;
 }
 
+int64_t highest_rank(const Case& test_case, const Observation& observation) {
+  int64_t rank = 0;
+  for (const Tensor& output : observation.reference()) rank = std::max(rank, output.rank());
+  for (const Value& input : test_case.data_sets[0].inputs) {
+    if (input.is_tensor()) rank = std::max(rank, input.tensor().rank());
+  }
+  return rank;
+}
+
+bool gives_an_output(const Node& node, const Graph& graph) {
+  return std::ranges::any_of(graph.outputs, [&](const ValueInfo& output) {
+    return std::ranges::count(node.outputs, output.name) > 0;
+  });
+}
+
+// Ignored attributes come first, since the budget may not reach the end.
+std::vector<Rewrite> rewrites_of(const Graph& graph, int64_t rank) {
+  std::vector<Rewrite> all;
+  std::set<std::string> seen;
+  for_each_node(graph, [&](const Node& node) {
+    if (node.schema == nullptr || node.op == "Constant") return;
+    std::vector<Rewrite> rewrites = attribute_rewrites(node, rank);
+    std::ranges::move(version_rewrites(node), std::back_inserter(rewrites));
+    for (Rewrite& rewrite : rewrites) {
+      const Diagnosis& d = rewrite.diagnosis;
+      // Later nodes blur choices: before a MaxPool, padding with the edge looks like a bad fusion.
+      if (d.change == "choice" && !gives_an_output(node, graph)) continue;
+      const bool has_own_value = d.change.empty() || d.change == "choice";
+      const std::string key =
+          join({d.op, d.attribute, d.change, has_own_value ? setting_text(d.as_if) : ""}, " ");
+      if (seen.insert(key).second) all.push_back(std::move(rewrite));
+    }
+  });
+  std::ranges::stable_sort(all, {}, [](const Rewrite& rewrite) {
+    const std::string& change = rewrite.diagnosis.change;
+    return change == "default" ? 0 : (change.empty() ? 2 : 1);
+  });
+  return all;
+}
+
+// An opset is the better name when the model leaves the attribute to a default that changed.
+void put_opsets_before_choices(std::vector<Diagnosis>& found) {
+  std::ranges::stable_sort(found, {}, [](const Diagnosis& d) { return d.change == "choice"; });
+}
+
 }  // namespace
 
 std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
+  const ReferenceRun& reference = judge.bounded_reference();
+  if (reference.failure || reference.has_random_output()) return {};
+  const Model& model = judge.test_case().model;
+  const Observation observation(judge.test_case(), actual, reference);
+
+  int64_t runs_left = std::clamp(kBudget / std::max<int64_t>(reference.work.operations, 1),
+                                 kFewestRivals, kMostRivals);
   std::vector<Diagnosis> found;
   if (std::ranges::count(judge.case_flags(), kOverhangFlag) > 0) {
     static const Registry rival = with_kernel("AveragePool", average_pool_counting_overhang);
-    if (judge.is_explained_by(actual, rival)) {
-      found.push_back({"divisor_counts_overhang",
-                       "The divisor counts the cells that ceil_mode pushes past the input and its "
-                       "padding."});
+    const std::optional<Tensors> outputs = run_rival(judge, model, rival, true);
+    if (outputs && observation.is_explained_by(*outputs, Prior::Likely)) {
+      found.push_back({.id = "divisor_counts_overhang",
+                       .text = "The divisor counts the cells that ceil_mode pushes past the input "
+                               "and its padding.",
+                       .op = "AveragePool"});
     }
   }
+  // Ties that would be too weak alone are listed too, once there is a cause to tie with.
+  std::vector<Diagnosis> matches;
+  bool is_convincing = !found.empty();
+  std::set<std::string> has_other_version;
+  for (Rewrite& rewrite : rewrites_of(model.graph, highest_rank(judge.test_case(), observation))) {
+    const bool is_version = rewrite.diagnosis.attribute.empty();
+    // Most versions only add types, so the nearest one that fits stands for the others.
+    if (is_version && has_other_version.contains(rewrite.diagnosis.op)) continue;
+    if (runs_left-- <= 0) break;
+    const std::optional<Tensors> outputs =
+        run_rival(judge, rewritten(model, rewrite.change), builtin_registry(), true);
+    if (!outputs || !observation.is_explained_by(*outputs, Prior::Likely)) continue;
+    is_convincing = is_convincing || rewrite.prior == Prior::Likely ||
+                    observation.is_explained_by(*outputs, rewrite.prior);
+    if (is_version) has_other_version.insert(rewrite.diagnosis.op);
+    matches.push_back(std::move(rewrite.diagnosis));
+  }
+  put_opsets_before_choices(matches);
+  if (is_convincing) found.insert(found.end(), matches.begin(), matches.end());
+  if (auto layout = find_permuted_layout(observation)) found.push_back(std::move(*layout));
+  if (!found.empty()) return found;
+  if (auto block = find_non_finite_block(observation)) found.push_back(std::move(*block));
   return found;
 }
 

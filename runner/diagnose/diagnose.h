@@ -6,7 +6,8 @@
 
 namespace conformance {
 
-// The known wrong semantics that reproduce mismatching outputs in full.
+// The known wrong semantics that reproduce mismatching outputs in full, the likeliest first.
+// docs/diagnoses.md gives the rules. Narrow arithmetic is in precision.h.
 std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual);
 
 }  // namespace conformance

@@ -10,6 +10,7 @@
 #include "backends/protocol/crash_handler.h"
 #include "backends/protocol/host.h"
 #include "runner/diagnose/diagnose.h"
+#include "runner/diagnose/precision.h"
 
 namespace conformance {
 namespace {
@@ -121,6 +122,9 @@ void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_s
   }
   Comparison comparison = judge.judge(outcome.outputs, tolerances, NumericalNotes(outcome.flags));
   if (comparison.status == Status::Mismatch) result.diagnoses = diagnose(judge, outcome.outputs);
+  if (result.diagnoses.empty() && outcome.kind == OutcomeKind::Ran) {
+    result.diagnoses = diagnose_precision(judge, outcome.outputs, comparison);
+  }
   if (outcome.kind == OutcomeKind::Mismatch) {
     comparison.status = Status::Mismatch;
     comparison.message = outcome.message;

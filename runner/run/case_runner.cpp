@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runner/config/glob.h"
+#include "runner/diagnose/case_traits.h"
 #include "runner/run/attempt_results.h"
 #include "runner/run/plan.h"
 #include "runner/run/stopwatch.h"
@@ -157,6 +158,7 @@ std::vector<Result> CaseRunner::run_loaded(const CaseRef& ref, const Case& test_
       results.push_back(with_status(base, Status::RunError, error.what()));
     }
   }
+  for (Result& result : results) add_case_traits(test_case, result);
   return results;
 }
 

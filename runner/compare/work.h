@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "reference/exec/call.h"
+
+namespace conformance {
+
+// A rough count of what a run of the reference did. Unlike its time, it is the same in every run.
+struct Work {
+  int64_t operations = 0;
+  int64_t longest_sum = 1;  // the most terms that went into one element of one node
+
+  void note(const Call& call, const Values& outputs);
+};
+
+}  // namespace conformance
