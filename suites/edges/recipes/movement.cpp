@@ -45,11 +45,12 @@ void flatten(Draft& d) {
 void squeeze(Draft& d) {
   Shape shape = d.shape(1, 4);
   const int64_t rank = std::ssize(shape);
-  const Integers axes = d.distinct(d.between(1, std::max<int64_t>(rank - 1, 1)), rank);
+  Integers axes = d.distinct(d.between(1, std::max<int64_t>(rank - 1, 1)), rank);
   for (const int64_t axis : axes) shape[axis] = 1;
   d.data(shape);
-  // ONNX's shape inference needs the axes of the first version.
-  if (d.opset() < 11 || !d.one_in(4)) d.list("axes", d.either_way(axes, rank));
+  // ONNX's shape inference takes those of the first version to be sorted.
+  if (d.opset() < 11) std::ranges::sort(axes);
+  if (!d.one_in(4)) d.list("axes", d.either_way(axes, rank));
 }
 
 void unsqueeze(Draft& d) {
