@@ -10,6 +10,7 @@
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/model_writer.h"
 #include "suites/edges/edges.h"
+#include "suites/workloads/workloads.h"
 
 namespace conformance {
 namespace {
@@ -20,6 +21,7 @@ using Lister = std::vector<CaseRef> (*)(const SuiteSettings&);
 const std::map<std::string, Lister>& generated_suites() {
   static const std::map<std::string, Lister> suites = {
       {"edges", edges::edge_cases},
+      {"workloads", workload_cases},
   };
   return suites;
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+// Seeded tensors with the same bits on every machine: they use nothing from <random> or libm.
+
+#include <cstdint>
+#include <string_view>
+
+#include "reference/core/tensor.h"
+
+namespace conformance {
+
+class SeededTensors {
+ public:
+  // Each label gives a stream of its own.
+  SeededTensors(uint64_t seed, std::string_view label);
+
+  // Even over [low, high). Integers are rounded down.
+  Tensor uniform(DType dtype, const Shape& shape, double low, double high);
+
+  // Floats for a layer that sums `fan_in` products. About eight weights of each sum are large and
+  // the rest small. A worst-case bound grows with the sum of their magnitudes and the signal with
+  // its root of squares, so weights of even size would leave no verdict after three layers.
+  Tensor concentrated_weights(const Shape& shape, int64_t fan_in);
+
+ private:
+  double fraction();
+
+  uint64_t state_;
+};
+
+}  // namespace conformance

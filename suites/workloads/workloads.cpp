@@ -1,0 +1,75 @@
+#include "suites/workloads/workloads.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "reference/core/text.h"
+#include "reference/onnx_io/text_format.h"
+#include "suites/workloads/seeded.h"
+#include "suites/workloads/workload.h"
+
+namespace conformance {
+namespace {
+
+DType dtype_of(const Workload::Seeded& tensor) {
+  return tensor.is_index ? DType::Int64 : DType::Float32;
+}
+
+std::string declaration(DType dtype, const Shape& shape, const std::string& name) {
+  return concat(name_of(dtype), shape.empty() ? "" : list_text(shape), " ", name);
+}
+
+// Without its weights.
+Model skeleton_of(const Workload& workload) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  inputs.reserve(workload.inputs.size());
+  outputs.reserve(workload.outputs.size());
+  for (const Workload::Seeded& input : workload.inputs) {
+    inputs.push_back(declaration(dtype_of(input), input.shape, input.name));
+  }
+  for (const auto& [name, shape] : workload.outputs) {
+    outputs.push_back(declaration(DType::Float32, shape, name));
+  }
+  const std::string text =
+      concat("<ir_version: 8, opset_import: [\"\" : ", workload.opset, "]> main (",
+             join(inputs, ", "), ") => (", join(outputs, ", "), ")",
+             workload.constants.empty() ? "" : concat(" <", workload.constants, ">"), " {\n",
+             workload.nodes, "\n}");
+  return parse_model(parse_text_case(text).model_bytes);
+}
+
+Case make_case(const Workload& workload, uint64_t seed) {
+  const auto draw = [&](const Workload::Seeded& tensor) {
+    SeededTensors source(seed, concat(workload.name, "/", tensor.name));
+    return tensor.fan_in > 0
+               ? source.concentrated_weights(tensor.shape, tensor.fan_in)
+               : source.uniform(dtype_of(tensor), tensor.shape, tensor.low, tensor.high);
+  };
+  Graph graph = skeleton_of(workload).graph;
+  for (const Workload::Seeded& weight : workload.weights) {
+    graph.initializers.push_back({weight.name, draw(weight)});
+  }
+  Values inputs(workload.inputs.size());
+  std::ranges::transform(workload.inputs, inputs.begin(), draw);
+  return case_from_graph(graph, workload.opset, std::move(inputs));
+}
+
+}  // namespace
+
+std::vector<CaseRef> workload_cases(const SuiteSettings& settings) {
+  Workloads all;
+  add_transformer_workloads(all);
+  add_convolution_workloads(all);
+  add_adbench_workloads(all);
+  std::vector<CaseRef> cases;
+  cases.reserve(all.size());
+  for (const Workload& workload : all) {
+    cases.push_back({.name = workload.name,
+                     .make = [workload, seed = settings.seed] { return make_case(workload, seed); },
+                     .operators = operators_of(skeleton_of(workload))});
+  }
+  return cases;
+}
+
+}  // namespace conformance

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "suites/generated.h"
+
+namespace conformance {
+
+// Models at real sizes, with seeded inputs and weights. See docs/cases.md.
+std::vector<CaseRef> workload_cases(const SuiteSettings& settings);
+
+}  // namespace conformance
