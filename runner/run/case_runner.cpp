@@ -7,6 +7,7 @@
 #include "runner/diagnose/case_traits.h"
 #include "runner/run/attempt_results.h"
 #include "runner/run/plan.h"
+#include "runner/run/request.h"
 #include "runner/run/stopwatch.h"
 #include "runner/supervise/interrupt.h"
 
@@ -24,18 +25,6 @@ Result with_status(Result result, Status status, std::string message) {
   result.status = status;
   result.message = std::move(message);
   return result;
-}
-
-protocol::Request make_request(const CaseRef& ref, const Case& test_case) {
-  protocol::Request request{.suite = ref.suite,
-                            .case_name = ref.name,
-                            .model = test_case.model_bytes,
-                            .inputs = test_case.model.graph.inputs,
-                            .outputs = test_case.model.graph.outputs};
-  for (const DataSet& data_set : test_case.data_sets) {
-    request.data_sets.push_back({data_set.name, data_set.inputs});
-  }
-  return request;
 }
 
 // The crash stays the verdict either way: a gate that let it pass would hide a real fault.
@@ -174,7 +163,7 @@ std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref, co
   const fs::path artifacts = fs::path("artifacts") / safe_file_name(backend.name) /
                              safe_file_name(ref.suite) / safe_file_name(ref.name);
   const fs::path& out = context_.arguments.out;
-  protocol::Request request = make_request(ref, test_case);
+  protocol::Request request = make_request(ref.suite, ref.name, test_case);
   request.artifacts_folder = fs::absolute(out / artifacts);
   request.compile_only = context_.arguments.compile_only ||
                          (expectations && expectations->is_compile_only({ref.suite, ref.name}));
