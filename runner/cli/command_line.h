@@ -15,6 +15,7 @@ using Action = std::function<int()>;
 // these files only declare options.
 void add_core_commands(CLI::App& app, Action& action);
 void add_ci_commands(CLI::App& app, Action& action);
+void add_examining_commands(CLI::App& app, Action& action);
 
 // All of main(). Any exception is reported on stderr, with exit code 2.
 int run_command_line(int argc, char** argv);

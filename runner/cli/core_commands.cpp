@@ -155,6 +155,7 @@ int run_command_line(int argc, char** argv) {
   Action action;
   add_core_commands(app, action);
   add_ci_commands(app, action);
+  add_examining_commands(app, action);
   try {
     app.parse(argc, argv);
     return action();

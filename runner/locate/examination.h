@@ -1,0 +1,43 @@
+#pragma once
+
+// What the commands `locate` and `reduce` have in common.
+
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "runner/locate/probe.h"
+
+namespace conformance {
+
+// One subject on one backend, ready to run.
+class Examination {
+ public:
+  // `outputs` are the names that the command writes in --out; earlier ones are removed.
+  Examination(const SubjectArguments& arguments, const Strings& outputs);
+
+  const Subject& subject() const { return subject_; }
+  Probe& probe() { return probe_; }
+
+  // "conformance NAME --config ... --backend ...", with the options that change a verdict.
+  Strings command(const std::string& name) const;
+
+  // Writes `finding` into --out, after the subject, the backend and the environment.
+  void write_json(const std::string& file, const nlohmann::ordered_json& finding) const;
+
+ private:
+  RunArguments arguments_;
+  Config config_;
+  Subject subject_;
+  Probe probe_;
+};
+
+// As in report.json.
+nlohmann::ordered_json result_json(const Result& result);
+
+// Runs a command's body. An interrupt gives the exit code that `run` has for it.
+int until_interrupted(const std::function<int()>& body);
+
+int locate_command(const SubjectArguments& arguments);
+
+}  // namespace conformance

@@ -1,0 +1,69 @@
+#include "runner/locate/model_text.h"
+
+#include <algorithm>
+
+#include "reference/core/text.h"
+
+namespace conformance {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr int64_t kMostShown = 64;
+
+std::string element_text(const Tensor& tensor, int64_t offset) {
+  const DType dtype = tensor.dtype();
+  if (dtype == DType::String) return concat('"', tensor.string(offset), '"');
+  if (dtype == DType::Float64) return number_text(tensor.number(offset));
+  if (is_float(dtype)) return number_text(static_cast<float>(tensor.number(offset)));
+  if (dtype == DType::UInt64) return concat(static_cast<uint64_t>(tensor.integer(offset)));
+  return concat(tensor.integer(offset));
+}
+
+std::string elements_text(const Tensor& tensor) {
+  const Tensor parts = tensor.components();
+  Words words;
+  for (int64_t i = 0; i < std::min(parts.size(), kMostShown); ++i) {
+    words.push_back(element_text(parts, i));
+  }
+  if (parts.size() > kMostShown) words.emplace_back("...");
+  return concat("{", join(words, ", "), "}");
+}
+
+std::string attribute_text(const Attribute& attribute) {
+  Words words;
+  for (const int64_t value : attribute.integers) words.push_back(concat(value));
+  for (const double value : attribute.numbers) words.push_back(concat(static_cast<float>(value)));
+  for (const std::string& value : attribute.strings) words.push_back(concat('"', value, '"'));
+  for (const Tensor& value : attribute.tensors) {
+    words.push_back(concat(describe(value), " ", elements_text(value)));
+  }
+  if (attribute.graph)
+    words = {"a graph of " + counted(std::ssize(attribute.graph->nodes), "node")};
+  if (attribute.type.kind != ValueKind::None) words = {describe(attribute.type)};
+  if (std::ssize(words) > kMostShown) {
+    words.resize(kMostShown);
+    words.emplace_back("...");
+  }
+  return concat(attribute.name, " = ",
+                words.size() == 1 ? words[0] : concat("[", join(words, ", "), "]"));
+}
+
+}  // namespace
+
+std::string node_text(const Node& node) {
+  Words attributes(node.attributes.size());
+  std::ranges::transform(node.attributes, attributes.begin(), attribute_text);
+  return concat(join(node.outputs, ", "), " = ", node.domain, node.domain.empty() ? "" : ".",
+                node.op, attributes.empty() ? "" : concat(" <", join(attributes, ", "), ">"), " (",
+                join(node.inputs, ", "), ")");
+}
+
+std::string value_text(const std::string& name, const Value& value) {
+  if (value.is_tensor()) {
+    return concat(describe(value), " ", name, " = ", elements_text(value.tensor()));
+  }
+  return concat(name, " is ", describe(value));
+}
+
+}  // namespace conformance

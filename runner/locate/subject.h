@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runner/config/config.h"
+#include "runner/run/arguments.h"
+#include "suites/loader.h"
+
+namespace conformance {
+
+// The options that `locate` and `reduce` share.
+struct SubjectArguments {
+  RunArguments run;
+  std::string target;  // a case's name or folder, or a model file
+  Strings inputs;      // NAME=FILE
+  Strings lengths;     // NAME=N for a symbolic dimension, or NAME=2x3 for a whole input
+  std::optional<uint64_t> seed;
+};
+
+// The case under examination.
+struct Subject {
+  std::string suite;
+  std::string name;
+  fs::path path;  // empty for a case that is made in memory
+  Case test_case;
+  Strings notes;  // on inputs that were made up
+};
+
+// Throws UsageError, or what the loader throws for broken files.
+Subject load_subject(const SubjectArguments& arguments, const Config& config);
+
+// Removes what an earlier call wrote under these names, which must not hold the subject itself.
+void clear_outputs(const Subject& subject, const fs::path& out, const Strings& names);
+
+}  // namespace conformance

@@ -1,0 +1,121 @@
+#include "runner/reduce/bug_report.h"
+
+#include <set>
+
+#include "reference/core/text.h"
+#include "reports/markup.h"
+#include "reports/terminal.h"
+#include "runner/locate/model_text.h"
+#include "runner/run/provenance.h"
+
+namespace conformance {
+namespace {
+
+std::string symptom(const Result& result) {
+  switch (result.status) {
+    case Status::Crash:
+      return result.crash && !result.crash->signal.empty() ? "crashes with " + result.crash->signal
+                                                           : "crashes";
+    case Status::Timeout:
+      return "does not finish";
+    case Status::CompileError:
+      return "fails to compile";
+    case Status::RunError:
+      return "fails to run";
+    default:
+      return "gives a wrong result";
+  }
+}
+
+std::string title(const Case& test_case, const Result& result) {
+  constexpr size_t kMostNamed = 4;
+  const std::vector<Node>& nodes = test_case.model.graph.nodes;
+  Strings operators;
+  for (const Node& node : nodes) operators.push_back(node.op);
+  const std::string what = nodes.empty() || nodes.size() > kMostNamed
+                               ? "A model of " + counted(std::ssize(nodes), "node")
+                               : join(operators, " + ");
+  return one_line(concat(what, " ", symptom(result), " at opset ", test_case.model.opset));
+}
+
+std::string model_listing(const Case& test_case) {
+  const Graph& graph = test_case.model.graph;
+  const DataSet& data = test_case.data_sets[0];
+  Strings lines;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    lines.push_back("input       " + value_text(graph.inputs[i].name, data.inputs[i]));
+  }
+  for (const Initializer& initializer : graph.initializers) {
+    lines.push_back("initializer " + value_text(initializer.name, initializer.tensor));
+  }
+  for (const Node& node : graph.nodes) lines.push_back("node        " + node_text(node));
+  for (size_t i = 0; i < graph.outputs.size(); ++i) {
+    lines.push_back("expected    " + value_text(graph.outputs[i].name, (*data.stored_outputs)[i]));
+  }
+  return join(lines, "\n");
+}
+
+std::string specification_links(const Graph& graph) {
+  std::set<std::string> links;
+  for_each_node(graph, [&](const Node& node) {
+    if (node.schema == nullptr) return;
+    std::string domain = node.domain;
+    std::erase(domain, '.');
+    links.insert(concat("[", node.op, "-", node.version, "](https://onnx.ai/onnx/operators/onnx_",
+                        domain, "_", node.op, ".html)"));
+  });
+  return join({links.begin(), links.end()}, ", ");
+}
+
+std::string versions_table(const BackendInfo& backend) {
+  std::vector<Strings> rows;
+  const auto add = [&](const std::string& what, const std::string& value) {
+    if (!value.empty()) rows.push_back({one_line(what), markdown_code(value)});
+  };
+  add("Backend", concat(backend.type, " ", backend.version));
+  for (const auto& [key, value] : backend.options) add(key, value);
+  for (const auto& [key, value] : backend.details) add(key, value);
+  for (const LoadedFile& file : backend.files) {
+    add("SHA-256", concat(file.sha256, " ", fs::path(file.path).filename().string()));
+  }
+  const Environment environment = describe_environment();
+  add("System", environment.os);
+  add("CPU", environment.cpu);
+  add("GPU", environment.gpu);
+  add("Driver", environment.driver);
+  add("Tolerance", backend.tolerance);
+  add("conformance", environment.tool_version);
+  return markdown_table({"What", "Version"}, rows, rows.size());
+}
+
+}  // namespace
+
+std::string bug_report(const Case& test_case, const Result& result, const BackendInfo& backend,
+                       const std::string& folder, const std::string& repro) {
+  std::string outcome = format_result(result, {.most_elements = 16, .most_lines = 30});
+  outcome.pop_back();
+  const Strings sections = {
+      "# " + title(test_case, result),
+      "## The model",
+      markdown_block(model_listing(test_case)),
+      concat("It passes ONNX's checker. The expected values come from a reference executor that ",
+             "is written from the specification: ", specification_links(test_case.model.graph),
+             "."),
+      "## What happens",
+      markdown_block(outcome),
+      "## To reproduce",
+      concat("The attached folder ", markdown_code(folder), " has ONNX's standard test layout: ",
+             "`model.onnx`, with the inputs and the expected outputs in `test_data_set_0`. ",
+             "Run it with any runner of ONNX's tests, or:"),
+      markdown_block(repro),
+      "## Versions",
+      versions_table(backend)};
+  std::string text;
+  for (const std::string& section : sections) {
+    text += section.substr(0, section.find_last_not_of('\n') + 1) + "\n\n";
+  }
+  text.pop_back();
+  return text;
+}
+
+}  // namespace conformance

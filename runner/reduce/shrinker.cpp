@@ -1,0 +1,162 @@
+#include "runner/reduce/shrinker.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <utility>
+
+#include "reference/reference.h"
+#include "reports/result_summary.h"
+#include "runner/config/usage_error.h"
+#include "runner/locate/excerpts.h"
+#include "suites/generated.h"
+
+namespace conformance {
+namespace {
+
+// Below this, a wrong meaning may fit a case by chance.
+constexpr int64_t kElementsOfLargeCase = 1000;
+
+// What tells one failure from another, without the numbers that follow the case's size.
+std::string manner_of(Result result) {
+  result.diagnoses.clear();
+  std::string cause = cause_of(result);
+  if (result.status == Status::Mismatch && result.outputs.empty()) cause.clear();
+  std::erase_if(cause, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+  const int64_t exit_code = result.crash ? result.crash->exit_code.value_or(0) : 0;
+  return concat(name_of(result.status), " ", cause.substr(0, 80), " ", exit_code);
+}
+
+// What a smaller case may not gain, as a backend could then fail for another reason, or rightly.
+std::set<std::string> oddities_of(const RunResult& run) {
+  std::set<std::string> oddities;
+  for (const Ambiguity* ambiguity : run.ambiguities) oddities.emplace(ambiguity->id);
+  for (const Value& output : run.outputs) {
+    output.any_tensor([&](const Tensor& tensor) {
+      const auto is_nan = [](double number) { return std::isnan(number); };
+      const auto is_infinite = [](double number) { return std::isinf(number); };
+      if (tensor.size() == 0) oddities.emplace("empty");
+      if (std::ranges::any_of(tensor.errors(), is_nan)) oddities.emplace("undefined");
+      if (!is_float(tensor.dtype())) return false;
+      const std::vector<double> numbers = tensor.numbers();
+      if (std::ranges::any_of(numbers, is_nan)) oddities.emplace("nan");
+      if (std::ranges::any_of(numbers, is_infinite)) oddities.emplace("infinite");
+      return false;
+    });
+  }
+  return oddities;
+}
+
+size_t fingerprint(const Case& test_case) {
+  std::string bytes = test_case.model_bytes;
+  for (const Value& input : test_case.data_sets[0].inputs) bytes += serialize_value(input);
+  return std::hash<std::string>()(bytes);
+}
+
+}  // namespace
+
+Tensor Draft::tensor(size_t index) const {
+  if (index >= inputs.size()) return graph.initializers[index - inputs.size()].tensor;
+  return inputs[index].is_tensor() ? inputs[index].tensor() : Tensor();
+}
+
+void Draft::set_tensor(size_t index, const Tensor& tensor) {
+  if (index < inputs.size()) {
+    inputs[index] = tensor;
+  } else {
+    graph.initializers[index - inputs.size()].tensor = tensor;
+  }
+}
+
+int64_t Draft::element_count() const {
+  int64_t count = 0;
+  for (size_t i = 0; i < tensor_count(); ++i) count += tensor(i).size();
+  return count;
+}
+
+struct Shrinker::Candidate {
+  Case test_case;
+  Values expected;
+  std::set<std::string> oddities;
+};
+
+Shrinker::Shrinker(const Probe::Outcome& failing, Probe& probe, int64_t most_runs)
+    : probe_(probe),
+      most_runs_(probe.run_count() + 1 + most_runs),
+      declares_lengths_(declares_output_lengths(failing.test_case.model.graph)),
+      best_(failing) {
+  try {
+    complete(draft());
+  } catch (const Unsupported& error) {
+    fail<UsageError>("the reference cannot run the case, so a smaller one would have no expected ",
+                     "outputs: ", error.what());
+  }
+  require<UsageError>(offer(draft()), "the failure (", status_and_cause(failing.result),
+                      ") does not repeat with the reference's outputs and a rewritten model: it ",
+                      "is flaky, or hangs on the stored outputs or the model's metadata");
+}
+
+// Declares the draft's types, and has the reference and ONNX's checker accept it.
+Shrinker::Candidate Shrinker::complete(Draft draft) const {
+  Graph& graph = draft.graph;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    // A fault may need a symbolic dimension, so a type stays for as long as it fits.
+    Type& type = graph.inputs[i].type;
+    const bool lacks_shape = type.kind == ValueKind::Tensor && !type.shape;
+    if (lacks_shape || !type_violation(draft.inputs[i], type).empty()) {
+      type = declared_type(draft.inputs[i]);
+    }
+  }
+  const Model& model = best_.test_case.model;
+  const RunResult run = run_reference({graph, model.opset, model.beyond_spec}, draft.inputs,
+                                      probe_.reference_options());
+  Values expected;
+  for (size_t i = 0; i < run.outputs.size(); ++i) {
+    graph.outputs[i].type = declared_type(run.outputs[i], declares_lengths_);
+    expected.push_back(as_data(run.outputs[i]));
+  }
+  Case test_case = case_from_graph(graph, model.opset, std::move(draft.inputs));
+  test_case.rtol = best_.test_case.rtol;
+  test_case.atol = best_.test_case.atol;
+  if (best_.test_case.has_stored_outputs()) test_case.data_sets[0].stored_outputs = expected;
+  return {std::move(test_case), std::move(expected), oddities_of(run)};
+}
+
+bool Shrinker::fails_in_same_way(const Result& result, bool may_gain_diagnosis) const {
+  const Result& known = best_.result;
+  return manner_of(result) == manner_of(known) &&
+         (diagnosis_ids(result) == diagnosis_ids(known) || (may_gain_diagnosis && known.diagnoses.empty()));
+}
+
+bool Shrinker::offer(Draft draft) {
+  require<Cancelled>(probe_.run_count() < most_runs_, "the last run is spent");
+  const bool may_gain_diagnosis =
+      draft.graph.nodes.size() < best_.test_case.model.graph.nodes.size() ||
+      draft.element_count() > kElementsOfLargeCase;
+  Candidate candidate;
+  try {
+    candidate = complete(std::move(draft));
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception&) {
+    return false;  // most drafts are not valid
+  }
+  const bool has_same_nodes =
+      candidate.test_case.model.graph.nodes.size() == best_.test_case.model.graph.nodes.size();
+  if (oddities_ && has_same_nodes && !std::ranges::includes(*oddities_, candidate.oddities)) {
+    return false;
+  }
+  if (!seen_.insert(fingerprint(candidate.test_case)).second) return false;
+
+  for (Result& result : probe_.run(candidate.test_case)) {
+    if (!fails_in_same_way(result, may_gain_diagnosis)) continue;
+    best_ = {std::move(candidate.test_case), std::move(result)};
+    expected_ = std::move(candidate.expected);
+    oddities_ = std::move(candidate.oddities);
+    ++accepted_count_;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace conformance

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "runner/locate/probe.h"
+
+namespace conformance {
+
+// A proposal for a smaller case. Its declared types need not fit its values.
+struct Draft {
+  Graph graph;
+  Values inputs;
+
+  static Draft of(const Case& test_case) {
+    return {test_case.model.graph, test_case.data_sets[0].inputs};
+  }
+
+  // The inputs and then the initializers. One that is no tensor counts as one without elements.
+  size_t tensor_count() const { return inputs.size() + graph.initializers.size(); }
+  Tensor tensor(size_t index) const;
+  void set_tensor(size_t index, const Tensor& tensor);
+  int64_t element_count() const;
+};
+
+// Holds the smallest case so far that is valid and fails in the same way.
+class Shrinker {
+ public:
+  // Throws UsageError if the failure is lost as soon as the case is rewritten.
+  Shrinker(const Probe::Outcome& failing, Probe& probe, int64_t most_runs);
+
+  // With the reference's outputs stored if the original had stored outputs.
+  const Probe::Outcome& best() const { return best_; }
+  const Values& expected_outputs() const { return expected_; }
+  Draft draft() const { return Draft::of(best_.test_case); }
+  Probe& probe() { return probe_; }
+
+  // Whether the draft became the best. Throws Cancelled on an interrupt or after the last run.
+  bool offer(Draft draft);
+  int64_t accepted_count() const { return accepted_count_; }
+
+  bool fails_in_same_way(const Result& result, bool may_gain_diagnosis = false) const;
+
+ private:
+  struct Candidate;
+  Candidate complete(Draft draft) const;
+
+  Probe& probe_;
+  int64_t most_runs_;
+  bool declares_lengths_;
+  Probe::Outcome best_;
+  Values expected_;
+  std::optional<std::set<std::string>> oddities_;
+  std::set<size_t> seen_;
+  int64_t accepted_count_ = 0;
+};
+
+// Each makes one pass of offers.
+void shrink_nodes(Shrinker& shrinker);
+void shrink_shapes(Shrinker& shrinker);
+void shrink_attributes(Shrinker& shrinker);
+void shrink_values(Shrinker& shrinker);
+
+}  // namespace conformance
