@@ -27,6 +27,15 @@ std::string manner_of(Result result) {
   return concat(name_of(result.status), " ", cause.substr(0, 80), " ", exit_code);
 }
 
+// Without `as_if` and the like, which follow the case's size.
+std::set<std::string> causes_of(const Result& result) {
+  std::set<std::string> causes;
+  for (const Diagnosis& found : result.diagnoses) {
+    causes.insert(join({found.id, found.op, found.attribute, found.format}, " "));
+  }
+  return causes;
+}
+
 // What a smaller case may not gain, as a backend could then fail for another reason, or rightly.
 std::set<std::string> oddities_of(const RunResult& run) {
   std::set<std::string> oddities;
@@ -125,7 +134,7 @@ Shrinker::Candidate Shrinker::complete(Draft draft) const {
 bool Shrinker::fails_in_same_way(const Result& result, bool may_gain_diagnosis) const {
   const Result& known = best_.result;
   return manner_of(result) == manner_of(known) &&
-         (diagnosis_ids(result) == diagnosis_ids(known) || (may_gain_diagnosis && known.diagnoses.empty()));
+         (causes_of(result) == causes_of(known) || (may_gain_diagnosis && known.diagnoses.empty()));
 }
 
 bool Shrinker::offer(Draft draft) {
