@@ -65,7 +65,8 @@ def test_keeps_the_diagnosis(tmp_path):
         assert [d["id"] for d in done.json[stage]["result"]["diagnoses"]] == [
             "divisor_counts_overhang"
         ]
-    assert written(tmp_path)[1].size <= 4
+    # Not the very smallest that fails: other strides would explain that one too.
+    assert written(tmp_path)[1].size <= 16
 
 
 def test_keeps_a_length_at_the_edge_of_a_tile(tmp_path):
