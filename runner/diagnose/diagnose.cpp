@@ -72,6 +72,13 @@ std::vector<Rewrite> rewrites_of(const Graph& graph, int64_t rank) {
   return all;
 }
 
+// Whether no element contradicts `rival`, if only because it is undefined or has a wide bound.
+bool admits(const Tensors& rival, const Tensors& actual) {
+  return std::ranges::equal(actual, rival, [](const Tensor& got, const Tensor& computed) {
+    return have_same_form(got, computed) && !Agreement(got, computed).has_mismatch();
+  });
+}
+
 // An opset is the better name when the model leaves the attribute to a default that changed.
 void put_opsets_before_choices(std::vector<Diagnosis>& found) {
   std::ranges::stable_sort(found, {}, [](const Diagnosis& d) { return d.change == "choice"; });
@@ -102,6 +109,7 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
   std::vector<Diagnosis> matches;
   bool is_convincing = !found.empty();
   std::set<std::string> has_other_version;
+  std::set<std::string> may_be_ignored;
   for (Rewrite& rewrite : rewrites_of(model.graph, highest_rank(judge.test_case(), observation))) {
     const bool is_version = rewrite.diagnosis.attribute.empty();
     // Most versions only add types, so the nearest one that fits stands for the others.
@@ -109,7 +117,16 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
     if (runs_left-- <= 0) break;
     const std::optional<Tensors> outputs =
         run_rival(judge, rewritten(model, rewrite.change), builtin_registry(), true);
-    if (!outputs || !observation.is_explained_by(*outputs, Prior::Likely)) continue;
+    if (!outputs) continue;
+    const std::string subject = rewrite.diagnosis.op + " " + rewrite.diagnosis.attribute;
+    if (!observation.is_explained_by(*outputs, Prior::Likely)) {
+      if (rewrite.diagnosis.change == "default" && admits(*outputs, observation.actual())) {
+        may_be_ignored.insert(subject);
+      }
+      continue;
+    }
+    // The likelier fault can be neither confirmed nor ruled out, so a less likely one is a guess.
+    if (may_be_ignored.contains(subject)) continue;
     is_convincing = is_convincing || rewrite.prior == Prior::Likely ||
                     observation.is_explained_by(*outputs, rewrite.prior);
     if (is_version) has_other_version.insert(rewrite.diagnosis.op);
