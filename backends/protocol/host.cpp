@@ -21,7 +21,8 @@ bool is_executable(const fs::path& path) {
 }  // namespace
 
 fs::path installation_prefix() {
-  const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
+  // The link's text, since its target is gone if the program was rebuilt while it ran.
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   const bool is_worker = folder.parent_path().filename() == "libexec";
   return is_worker ? folder.parent_path().parent_path() : folder.parent_path();
 }

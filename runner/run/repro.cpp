@@ -9,7 +9,7 @@ namespace {
 
 // The short name only if it leads to this very program.
 std::string own_command() {
-  const fs::path self = fs::canonical("/proc/self/exe");
+  const fs::path self = installation_prefix() / "bin" / "conformance";
   std::error_code not_found;
   return fs::equivalent(find_program("conformance"), self, not_found) ? "conformance"
                                                                       : self.string();

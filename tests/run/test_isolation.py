@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -186,3 +187,15 @@ def test_runner_links_no_engine():
     assert not [
         word for word in ("onnxruntime", "cud", "python", "OpenCL") if f"lib{word}" in needed
     ]
+
+
+def test_a_rebuild_during_the_run_does_not_cost_the_report(tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "libexec").symlink_to(BUILD / "libexec")
+    program = shutil.copy(CONFORMANCE, tmp_path / "bin")
+    backend = misbehaving(tmp_path, "rm -f bin/conformance; kill -SEGV $$")
+    suite = identity_cases(tmp_path, "bad", "good")
+    (tmp_path / "config.json").write_text(json.dumps({"suites": [suite], "backends": [backend]}))
+    subprocess.run([program, "run", "--config", "config.json", "--jobs", "1"], cwd=tmp_path)
+    report = json.loads((tmp_path / "conformance-out" / "report.json").read_text())
+    assert report["summary"]["mine"] == {"crash": 1, "pass": 1}
