@@ -98,7 +98,9 @@ OutputDiff diff_tensors(const Tensor& actual, const Standard& standard, int64_t 
       ++diff.undefined_count;
       continue;
     }
-    if (error.absolute > 0 && !is_random && actual.dtype() != DType::String) {
+    // The distance between two draws from one support is no error.
+    const bool is_a_draw = is_random && std::isfinite(standard.reference->error(offset));
+    if (error.absolute > 0 && !is_a_draw && actual.dtype() != DType::String) {
       note_error(error, verdict, diff);
     }
     if (verdict == Verdict::Mismatch) {
