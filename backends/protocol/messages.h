@@ -43,7 +43,7 @@ struct Request {
   std::vector<ValueInfo> outputs;
   std::vector<DataSet> data_sets;
   bool compile_only = false;
-  // Where to leave what helps to debug this case. The runner deletes it if the case passes.
+  // Where to leave what helps to debug this case. The runner deletes it unless the case fails.
   // It does not exist until the worker creates it.
   std::string artifacts_folder;
 };
