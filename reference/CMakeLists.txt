@@ -29,5 +29,5 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
     target_compile_options(conformance_${hot} PRIVATE -O2)
   endforeach()
 endif()
-# Under the sanitizers too: unoptimised, the light models take a quarter of an hour.
+# Under the sanitizers too: unoptimised, this loop makes the light models take many minutes.
 set_property(SOURCE ops/nn/product_block.cpp PROPERTY COMPILE_OPTIONS -O2)
