@@ -76,7 +76,10 @@ class Comparer {
     }
     for (size_t i = first; i < outputs_.size(); ++i) {
       outputs_[i].data_set = data_set.name;
-      if (computed != nullptr) reference_.windows[index].annotate(outputs_[i]);
+      if (computed == nullptr) continue;
+      reference_.windows[index].annotate(outputs_[i]);
+      const WindowsByOutput& windows = reference_.output_windows[index];
+      if (windows.contains(outputs_[i].name)) compared_[i].windows = windows.at(outputs_[i].name);
     }
     if (computed != nullptr && faults_.empty()) apply_random_rules(*computed, actual);
   }
@@ -98,6 +101,7 @@ class Comparer {
     }
     if (count(Verdict::Undefined) > 0) comparison.flags.emplace_back("undefined_elements");
     comparison.outputs = std::move(outputs_);
+    comparison.compared = std::move(compared_);
     return comparison;
   }
 
@@ -130,6 +134,7 @@ class Comparer {
     diff.name = name;
     diff.dtype = name_of(dtype);
     diff.shape = standard.expected.shape();
+    compared_.push_back({standard.expected, actual.tensor().components(), standard});
   }
 
   void note_wrong_form(const std::string& name, const Value& actual, const Value& expected) {
@@ -137,7 +142,10 @@ class Comparer {
     diff.message = describe(actual) == describe(expected)
                        ? "its keys differ"
                        : concat("expected ", describe(expected), ", got ", describe(actual));
+    ComparedOutput& compared = compared_.emplace_back();
+    if (actual.is_tensor()) compared.actual = actual.tensor().components();
     if (expected.is_tensor()) {
+      compared.expected = expected.tensor().components();
       diff.dtype = name_of(expected.tensor().dtype());
       diff.shape = expected.tensor().shape();
       diff.element_count = diff.mismatch_count = expected.tensor().size();
@@ -195,6 +203,7 @@ class Comparer {
   Tally tally_{};
   Strings faults_;
   std::vector<OutputDiff> outputs_;
+  std::vector<ComparedOutput> compared_;
 };
 
 }  // namespace

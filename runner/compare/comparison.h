@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "reports/report.h"
+#include "runner/compare/element.h"
 #include "runner/compare/reference_run.h"
 #include "runner/config/tolerance.h"
 
@@ -12,11 +13,20 @@ namespace conformance {
 // One list of outputs for each data set.
 using CaseOutputs = std::vector<Values>;
 
+// The tensors behind an OutputDiff. A side that is no tensor is absent.
+struct ComparedOutput {
+  std::optional<Tensor> expected;
+  std::optional<Tensor> actual;
+  std::optional<Standard> standard;  // absent if their forms differ
+  std::optional<OutputWindows> windows;
+};
+
 struct Comparison {
   Status status = Status::Pass;  // or Mismatch, or Inconclusive
   std::string message;
   Strings flags;
   std::vector<OutputDiff> outputs;
+  std::vector<ComparedOutput> compared;  // one for each of `outputs`
 };
 
 struct CompareSettings {

@@ -24,6 +24,10 @@ std::optional<double> implied_divisor(const ElementDiff& element, int64_t diviso
 
 }  // namespace
 
+bool is_pool(const Node& node) {
+  return node.schema != nullptr && std::ranges::count(kPools, node.op) > 0;
+}
+
 Strings PoolingWindows::Pool::flags_of(const Window& window) const {
   Strings flags;
   if (window.overhang > 0) flags.emplace_back(kOverhangFlag);
@@ -36,7 +40,7 @@ Strings PoolingWindows::Pool::flags_of(const Window& window) const {
 
 void PoolingWindows::note(const Call& call) {
   const Node& node = call.node();
-  if (node.schema == nullptr || std::ranges::count(kPools, node.op) == 0) return;
+  if (!is_pool(node)) return;
   const Pool pool{pooling_geometry(call), node.op.ends_with("AveragePool"),
                   call.has("count_include_pad"), call.flag_or("count_include_pad", false)};
   if (std::ranges::any_of(pool.geometry.axes, &WindowAxis::dropped_last_window)) {

@@ -12,6 +12,8 @@ namespace conformance {
 
 inline constexpr std::string_view kOverhangFlag = "ceil_mode_overhang";
 
+bool is_pool(const Node& node);
+
 // The windows of the pooling nodes of one run of the reference, for the contract's window flags.
 class PoolingWindows {
  public:

@@ -39,11 +39,13 @@ ReferenceRun run_case_on_reference(const Case& test_case, const Registry& regist
   ReferenceRun run{.has_bounds = options.bounds};
   options.on_node = [&](const Call& call, const Values& outputs) {
     run.windows.back().note(call);
+    note_output_windows(call, run.output_windows.back());
     run.work.note(call, outputs);
   };
   try {
     for (const DataSet& data_set : test_case.data_sets) {
       run.windows.emplace_back();
+      run.output_windows.emplace_back();
       run.results.push_back(interpret(registry, test_case.model, data_set.inputs, options));
     }
     return run;

@@ -6,6 +6,7 @@
 
 #include "reference/exec/registry.h"
 #include "reports/report.h"
+#include "runner/compare/output_windows.h"
 #include "runner/compare/pooling_windows.h"
 #include "runner/compare/work.h"
 #include "suites/loader.h"
@@ -19,6 +20,7 @@ struct ReferenceRun {
   bool has_bounds = false;
   std::vector<RunResult> results;
   std::vector<PoolingWindows> windows;
+  std::vector<WindowsByOutput> output_windows;
   Work work;
 
   std::vector<const Ambiguity*> ambiguities() const;

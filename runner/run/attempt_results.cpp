@@ -9,6 +9,7 @@
 
 #include "backends/protocol/crash_handler.h"
 #include "backends/protocol/host.h"
+#include "runner/compare/snapshot_writer.h"
 #include "runner/diagnose/diagnose.h"
 #include "runner/diagnose/precision.h"
 
@@ -103,7 +104,7 @@ Status status_of(OutcomeKind kind) {
 }
 
 void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_set_count,
-                   const Tolerances& tolerances, Result& result) {
+                   const Tolerances& tolerances, const fs::path& artifacts, Result& result) {
   result.status = status_of(outcome.kind);
   result.variant = outcome.variant;
   result.message = outcome.message;
@@ -130,7 +131,11 @@ void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_s
     comparison.message = outcome.message;
   }
   result.stage.clear();
+  const std::vector<ComparedOutput> compared = std::move(comparison.compared);
   apply(std::move(comparison), result);
+  if (result.status == Status::Mismatch && !artifacts.empty() && !compared.empty()) {
+    write_snapshot(result, compared, artifacts);
+  }
 }
 
 }  // namespace
@@ -143,7 +148,8 @@ void apply(Comparison comparison, Result& result) {
 }
 
 std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge& judge,
-                               size_t data_set_count, const Tolerances& tolerances) {
+                               size_t data_set_count, const Tolerances& tolerances,
+                               const fs::path& artifacts) {
   std::vector<Result> results(attempt.fault ? 1 : attempt.reply.outcomes.size(), base);
   for (size_t i = 0; i < results.size(); ++i) {
     Result& result = results[i];
@@ -151,7 +157,8 @@ std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge
     if (attempt.fault) {
       apply_fault(*attempt.fault, result);
     } else {
-      apply_outcome(attempt.reply.outcomes[i], judge, data_set_count, tolerances, result);
+      apply_outcome(attempt.reply.outcomes[i], judge, data_set_count, tolerances, artifacts,
+                    result);
     }
     if (!is_failure(result.status)) result.stage.clear();
     if (is_failure(result.status) || result.status == Status::Unsupported) {

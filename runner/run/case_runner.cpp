@@ -173,8 +173,9 @@ std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref, co
   const Attempt attempt = workers_[index].run(request);
   const double duration_ms = stopwatch.milliseconds();
   files_[index].insert(attempt.reply.files.begin(), attempt.reply.files.end());
-  std::vector<Result> results = results_of(attempt, base, judge, test_case.data_sets.size(),
-                                           backend.tolerances.value_or(context_.config.tolerances));
+  std::vector<Result> results =
+      results_of(attempt, base, judge, test_case.data_sets.size(),
+                 backend.tolerances.value_or(context_.config.tolerances), request.artifacts_folder);
   if (attempt.crashed()) {
     try {
       note_retry(workers_[index].run(request).crashed(), results);
