@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shutil
 
 import pytest
 
@@ -18,12 +19,16 @@ def without_timings(value):
 
 
 @pytest.fixture(scope="module")
-def runs(tmp_path_factory):
+def runs_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("runs")
+
+
+@pytest.fixture(scope="module")
+def runs(runs_folder):
     """The whole run, then its three shards."""
-    folder = tmp_path_factory.mktemp("runs")
     parts = [[], *(["--shard", f"{i}/3"] for i in (1, 2, 3))]
     # Not every case: on a wide reflecting Pad, ONNX Runtime returns memory that it never set.
-    return [run(folder, CONFIG, "-k", "*averagepool*", *part) for part in parts]
+    return [run(runs_folder, CONFIG, "-k", "*averagepool*", *part) for part in parts]
 
 
 @pytest.fixture
@@ -40,7 +45,8 @@ def merge(folder, reports):
     return done, json.loads(path.read_text()) if path.exists() else None
 
 
-def test_merged_shards_equal_the_unsharded_report(tmp_path, runs, shards):
+def test_merged_shards_equal_the_unsharded_report(tmp_path, runs_folder, runs, shards):
+    shutil.copytree(runs_folder / "out" / "artifacts", tmp_path / "artifacts")
     done, merged = merge(tmp_path, shards[::-1])
     validate_report(merged)
     assert without_timings(merged) == without_timings(runs[0].report)
