@@ -1,17 +1,13 @@
 #include "reports/findings.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <tuple>
+#include <utility>
 
 #include "reference/core/text.h"
 #include "reports/result_summary.h"
 
 namespace conformance {
 namespace {
-
-using Members = std::vector<const Result*>;
 
 // A diagnosis without what varies from case to case.
 std::string cause_of(const Diagnosis& diagnosis) {
@@ -49,57 +45,30 @@ std::string key_of(const Result& result, const Diagnosis* diagnosis) {
               "\n");
 }
 
-Finding::Shared shared_by(const Members& members) {
-  Finding::Shared shared{members[0]->attributes, members[0]->flags, members[0]->input_type};
-  for (const Result* result : members) {
-    std::erase_if(shared.attributes, [&](const auto& attribute) {
-      const auto found = result->attributes.find(attribute.first);
-      return found == result->attributes.end() || found->second != attribute.second;
-    });
-    std::erase_if(shared.flags, [&](const std::string& flag) {
-      return std::ranges::count(result->flags, flag) == 0;
-    });
-    if (result->input_type != shared.input_type) shared.input_type.clear();
-  }
-  return shared;
+Strings keys_of(const Result& result) {
+  Strings keys;
+  for (const Diagnosis& diagnosis : result.diagnoses) keys.push_back(key_of(result, &diagnosis));
+  if (keys.empty()) keys.push_back(key_of(result, nullptr));
+  return keys;
 }
 
-bool has_cause(const Result& result, const std::string& key) {
-  return std::ranges::any_of(result.diagnoses, [&](const Diagnosis& diagnosis) {
-    return key_of(result, &diagnosis) == key;
-  });
+Finding::Shared traits_of(const Result& result) {
+  return {result.attributes, result.flags, result.input_type};
 }
 
-Finding finding_of(Members members) {
-  std::ranges::sort(members, {}, [](const Result* result) {
-    return std::tie(result->size, result->suite, result->case_name, result->variant);
+void keep_common(const Finding::Shared& other, Finding::Shared& shared) {
+  std::erase_if(shared.attributes, [&](const auto& attribute) {
+    const auto found = other.attributes.find(attribute.first);
+    return found == other.attributes.end() || found->second != attribute.second;
   });
-  const Result& smallest = *members[0];
-  Finding finding{
-      .backend = smallest.backend,
-      .status = smallest.status,
-      .count = std::ssize(members),
-      .unexpected_count = std::ranges::count(members, true, &Result::unexpected),
-      .shared = shared_by(members),
-      .smallest = {smallest.suite, smallest.case_name, smallest.variant, smallest.repro}};
-  Strings causes;
-  for (const Diagnosis& diagnosis : smallest.diagnoses) {
-    const std::string key = key_of(smallest, &diagnosis);
-    if (!std::ranges::all_of(members, [&](const Result* r) { return has_cause(*r, key); }))
-      continue;
-    finding.diagnoses.push_back(diagnosis);
-    causes.push_back(cause_of(diagnosis));
-  }
-  finding.cause = causes.empty() ? undiagnosed_cause(smallest) : join(causes, " or ");
-  finding.operators =
-      operators_to_blame(smallest, causes.empty() ? nullptr : finding.diagnoses.data());
-  std::set<int64_t> opsets;
-  for (const Result* result : members) {
-    if (result->opset > 0) opsets.insert(result->opset);
-  }
-  finding.opsets.assign(opsets.begin(), opsets.end());
-  finding.results = std::move(members);
-  return finding;
+  std::erase_if(shared.flags, [&](const std::string& flag) {
+    return std::ranges::count(other.flags, flag) == 0;
+  });
+  if (other.input_type != shared.input_type) shared.input_type.clear();
+}
+
+bool is_smaller(const Result& first, const Result& second) {
+  return first.size != second.size ? first.size < second.size : comes_before(first, second);
 }
 
 }  // namespace
@@ -109,28 +78,108 @@ bool belongs_to_a_finding(const Result& result) {
          std::ranges::count(result.flags, kWideSpreadFlag) > 0;
 }
 
-std::vector<Finding> findings_of(const std::vector<Result>& results,
-                                 const std::function<bool(const Result&)>& is_wanted) {
-  std::vector<std::pair<const Result*, Strings>> candidates;
+void FindingTally::add(const Result& result) {
+  if (!belongs_to_a_finding(result)) return;
+  Group& group = groups_[keys_of(result)];
+  if (++group.count == 1) group.shared = traits_of(result);
+  keep_common(traits_of(result), group.shared);
+  group.unexpected_count += result.unexpected ? 1 : 0;
+  if (result.opset > 0) group.opsets.insert(result.opset);
+  const auto place = std::ranges::upper_bound(group.kept, result, is_smaller);
+  if (group.count <= kMostKept || place == group.kept.begin()) group.kept.insert(place, result);
+  if (group.count > kMostKept) group.kept.resize(1);
+}
+
+std::vector<FindingTally::Parts> FindingTally::parts_of_findings() const {
   std::map<std::string, int64_t> explained;
-  for (const Result& result : results) {
-    if (!belongs_to_a_finding(result) || (is_wanted && !is_wanted(result))) continue;
-    Strings& keys = candidates.emplace_back(&result, Strings{}).second;
-    for (const Diagnosis& diagnosis : result.diagnoses) keys.push_back(key_of(result, &diagnosis));
-    if (keys.empty()) keys.push_back(key_of(result, nullptr));
-    for (const std::string& key : keys) ++explained[key];
+  for (const auto& [keys, group] : groups_) {
+    for (const std::string& key : keys) explained[key] += group.count;
   }
   // Of tied causes, a result takes the one that explains the most results.
-  std::map<std::string, Members> groups;
-  for (const auto& [result, keys] : candidates) {
-    const auto count_of = [&](const std::string& key) { return explained[key]; };
-    groups[*std::ranges::max_element(keys, {}, count_of)].push_back(result);
+  const auto count_of = [&](const std::string& key) { return explained[key]; };
+  std::map<std::string, Parts> by_key;
+  for (const auto& entry : groups_) {
+    by_key[*std::ranges::max_element(entry.first, {}, count_of)].push_back(&entry);
+  }
+  std::vector<Parts> all;
+  all.reserve(by_key.size());
+  for (auto& [key, parts] : by_key) all.push_back(std::move(parts));
+  std::ranges::stable_sort(all, std::greater(), [](const Parts& parts) {
+    int64_t count = 0;
+    for (const auto* part : parts) count += part->second.count;
+    return count;
+  });
+  return all;
+}
+
+Finding FindingTally::finding_of(const Parts& parts, std::vector<const Result*> results) {
+  std::ranges::sort(results, is_smaller, [](const Result* result) -> auto& { return *result; });
+  const Result& smallest = *results[0];
+  Finding finding{
+      .backend = smallest.backend,
+      .status = smallest.status,
+      .shared = traits_of(smallest),
+      .smallest = {smallest.suite, smallest.case_name, smallest.variant, smallest.repro},
+      .results = std::move(results)};
+  std::set<int64_t> opsets;
+  for (const auto* part : parts) {
+    const Group& group = part->second;
+    finding.count += group.count;
+    finding.unexpected_count += group.unexpected_count;
+    opsets.insert(group.opsets.begin(), group.opsets.end());
+    keep_common(group.shared, finding.shared);
+  }
+  finding.opsets.assign(opsets.begin(), opsets.end());
+
+  Strings causes;
+  for (const Diagnosis& diagnosis : smallest.diagnoses) {
+    const std::string key = key_of(smallest, &diagnosis);
+    const auto has_cause = [&](const auto* part) {
+      return std::ranges::count(part->first, key) > 0;
+    };
+    if (!std::ranges::all_of(parts, has_cause)) continue;
+    finding.diagnoses.push_back(diagnosis);
+    causes.push_back(cause_of(diagnosis));
+  }
+  finding.cause = causes.empty() ? undiagnosed_cause(smallest) : join(causes, " or ");
+  finding.operators =
+      operators_to_blame(smallest, causes.empty() ? nullptr : finding.diagnoses.data());
+  return finding;
+}
+
+std::vector<Finding> FindingTally::findings() const {
+  std::vector<Finding> findings;
+  for (const Parts& parts : parts_of_findings()) {
+    std::vector<const Result*> kept;
+    for (const auto* part : parts) {
+      for (const Result& result : part->second.kept) kept.push_back(&result);
+    }
+    findings.push_back(finding_of(parts, std::move(kept)));
+  }
+  return findings;
+}
+
+std::vector<Finding> FindingTally::findings_in(const std::vector<Result>& added) const {
+  std::multimap<Strings, const Result*> by_keys;
+  for (const Result& result : added) {
+    if (belongs_to_a_finding(result)) by_keys.emplace(keys_of(result), &result);
   }
   std::vector<Finding> findings;
-  findings.reserve(groups.size());
-  for (auto& [key, members] : groups) findings.push_back(finding_of(std::move(members)));
-  std::ranges::stable_sort(findings, std::greater(), &Finding::count);
+  for (const Parts& parts : parts_of_findings()) {
+    std::vector<const Result*> members;
+    for (const auto* part : parts) {
+      const auto [first, last] = by_keys.equal_range(part->first);
+      for (auto member = first; member != last; ++member) members.push_back(member->second);
+    }
+    findings.push_back(finding_of(parts, std::move(members)));
+  }
   return findings;
+}
+
+std::vector<Finding> findings_of(const std::vector<Result>& results) {
+  FindingTally tally;
+  for (const Result& result : results) tally.add(result);
+  return tally.findings_in(results);
 }
 
 std::string describe(const Finding& finding) {

@@ -2,7 +2,8 @@
 
 // Results with one cause, read as one. docs/diagnoses.md gives the rules.
 
-#include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,15 +37,46 @@ struct Finding {
   std::vector<int64_t> opsets;
   Shared shared;
   Example smallest;
-  std::vector<const Result*> results;  // the smallest first
+  std::vector<const Result*> results;  // the smallest first; FindingTally lists only some
 };
 
 // A failure, or a result with something to say of its arithmetic.
 bool belongs_to_a_finding(const Result& result);
 
+// Groups results as they come, in any order, and keeps only a few of each group.
+class FindingTally {
+ public:
+  // A finding of more results lists only the smallest.
+  static constexpr int64_t kMostKept = 4;
+
+  // Ignores a result that belongs to no finding.
+  void add(const Result& result);
+
+  // The largest first. They point into the tally.
+  std::vector<Finding> findings() const;
+  // The same, but each lists all of its results among those that were added.
+  std::vector<Finding> findings_in(const std::vector<Result>& added) const;
+
+ private:
+  // Results with the same list of possible causes.
+  struct Group {
+    int64_t count = 0;
+    int64_t unexpected_count = 0;
+    std::set<int64_t> opsets;
+    Finding::Shared shared;
+    std::vector<Result> kept;
+  };
+  using Groups = std::map<Strings, Group>;
+  using Parts = std::vector<const Groups::value_type*>;
+
+  std::vector<Parts> parts_of_findings() const;
+  static Finding finding_of(const Parts& parts, std::vector<const Result*> results);
+
+  Groups groups_;
+};
+
 // The largest first. They point into `results`, and do not depend on its order.
-std::vector<Finding> findings_of(const std::vector<Result>& results,
-                                 const std::function<bool(const Result&)>& is_wanted = {});
+std::vector<Finding> findings_of(const std::vector<Result>& results);
 
 // "400 x mismatch in AveragePool on ort: divisor_counts_overhang"
 std::string describe(const Finding& finding);

@@ -11,24 +11,26 @@
 namespace conformance {
 namespace {
 
-std::string headline(const Report& report, int64_t unexpected, const std::string& problem) {
+std::string headline(const Digest& digest, const std::string& problem) {
   if (!problem.empty()) return "no verdict\n\n" + markdown_code(problem);
-  if (unexpected > 0) return counted(unexpected, "unexpected result");
-  return concat(counted(std::ssize(report.results), "result"), ", none unexpected");
+  if (digest.unexpected.count > 0) return counted(digest.unexpected.count, "unexpected result");
+  return concat(counted(digest.result_count, "result"), ", none unexpected");
 }
 
-std::string counts_table(const Report& report) {
-  Summary summary = summarize(report);
+std::string counts_table(const Report& report, const Digest& digest) {
   std::set<Status> statuses;
-  for (const Result& result : report.results) statuses.insert(result.status);
+  for (const auto& [name, backend] : digest.backends) {
+    for (const auto& [status, count] : backend.counts) statuses.insert(status);
+  }
   StringMap versions;
   for (const BackendInfo& backend : report.backends) versions[backend.name] = backend.version;
 
   Strings header = {"Backend", "Version"};
   for (const Status status : statuses) header.emplace_back(name_of(status));
   std::vector<Strings> rows;
-  for (auto& [backend, counts] : summary) {
-    rows.push_back({markdown_code(backend), markdown_code(versions[backend])});
+  for (const auto& [name, backend] : digest.backends) {
+    rows.push_back({markdown_code(name), markdown_code(versions[name])});
+    std::map<Status, int64_t> counts = backend.counts;
     for (const Status status : statuses) rows.back().push_back(concat(counts[status]));
   }
   return markdown_table(header, rows);
@@ -42,20 +44,21 @@ std::string markdown_warnings(const Strings& warnings) {
   return rows.empty() ? "" : markdown_table({"Warning"}, rows, 10);
 }
 
-std::string report_to_markdown(const Report& report, const std::string& problem) {
+std::string report_to_markdown(const Report& report, const Digest& digest,
+                               const std::string& problem) {
   std::vector<Strings> rows;
   std::string repro;
-  for (const Result& result : report.results) {
-    if (!result.unexpected) continue;
+  for (const Result& result : digest.unexpected.results) {
     rows.push_back({markdown_code(case_label(result)), markdown_code(result.backend),
                     markdown_code(status_and_cause(result)),
                     markdown_code(result.expectation.empty() ? "pass" : result.expectation)});
     if (repro.empty()) repro = result.repro;
   }
+  rows.resize(digest.unexpected.count);  // the table shows the first, and counts the rest
   const std::optional<Shard>& shard = report.invocation.shard;
   std::string text =
       concat("### Conformance", shard ? concat(", shard ", shard->index, "/", shard->count) : "",
-             ": ", headline(report, std::ssize(rows), problem), "\n\n", counts_table(report));
+             ": ", headline(digest, problem), "\n\n", counts_table(report, digest));
   if (!rows.empty()) text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows);
   if (!repro.empty()) text += concat("To run the first again:\n\n", markdown_block(repro));
   return text + markdown_warnings(report.warnings);

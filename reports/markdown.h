@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/digest.h"
 
 namespace conformance {
 
 // A summary short enough for a pull request, whatever the size of the run. `problem`, if any,
 // says why the run proves nothing.
-std::string report_to_markdown(const Report& report, const std::string& problem);
+std::string report_to_markdown(const Report& report, const Digest& digest,
+                               const std::string& problem);
 
 // Empty if there are none.
 std::string markdown_warnings(const Strings& warnings);

@@ -29,16 +29,11 @@ bool is_failure(Status status) {
   return Status::Mismatch <= status && status <= Status::InvalidCase;
 }
 
-void sort_results(std::vector<Result>& results) {
-  std::ranges::sort(results, {}, [](const Result& result) {
-    return std::tie(result.suite, result.case_name, result.backend, result.variant);
-  });
+bool comes_before(const Result& first, const Result& second) {
+  return std::tie(first.suite, first.case_name, first.backend, first.variant) <
+         std::tie(second.suite, second.case_name, second.backend, second.variant);
 }
 
-Summary summarize(const Report& report) {
-  Summary summary;
-  for (const Result& result : report.results) ++summary[result.backend][result.status];
-  return summary;
-}
+void sort_results(std::vector<Result>& results) { std::ranges::sort(results, comes_before); }
 
 }  // namespace conformance

@@ -189,10 +189,7 @@ struct Report {
 };
 
 // By suite, case, backend and variant.
+bool comes_before(const Result& first, const Result& second);
 void sort_results(std::vector<Result>& results);
-
-// Counts by backend and status.
-using Summary = std::map<std::string, std::map<Status, int64_t>>;
-Summary summarize(const Report& report);
 
 }  // namespace conformance

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "reference/core/errors.h"
-#include "reports/findings.h"
 
 namespace conformance {
 namespace {
@@ -305,24 +304,33 @@ std::string dump(const Json& json, int indent) {
 
 }  // namespace
 
-std::string report_to_json(const Report& report) {
-  auto& unchanged = const_cast<Report&>(report);  // the field lists are shared with the reader
+std::string json_before_results(const Report& report, const Digest& digest) {
   Writer head{{{"schema_version", kReportSchemaVersion}}};
-  fields(head, unchanged);
+  fields(head, const_cast<Report&>(report));  // the field lists are shared with the reader
   Json& summary = head.json["summary"] = Json::object();
-  for (const auto& [backend, counts] : summarize(report)) {
-    for (const auto& [status, count] : counts) summary[backend][name_of(status)] = count;
+  for (const auto& [name, backend] : digest.backends) {
+    for (const auto& [status, count] : backend.counts) summary[name][name_of(status)] = count;
   }
-  std::vector<Finding> findings = findings_of(report.results);
+  std::vector<Finding> findings = digest.all_findings.findings();
   head.always("findings", findings);
 
   std::string text = dump(head.json, 2);
-  text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
-  for (Result& result : unchanged.results) {
-    text += &result == unchanged.results.data() ? "\n    " : ",\n    ";
-    text += dump(Writer::write(result), -1);
+  return text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
+}
+
+std::string_view json_before_result(bool is_first) { return is_first ? "\n    " : ",\n    "; }
+
+std::string result_to_json(const Result& result) {
+  return dump(Writer::write(const_cast<Result&>(result)), -1);
+}
+
+std::string report_to_json(const Report& report) {
+  std::string text = json_before_results(report, Digest(report.results));
+  for (const Result& result : report.results) {
+    text += json_before_result(&result == report.results.data());
+    text += result_to_json(result);
   }
-  return text += "\n  ]\n}\n";
+  return text += kJsonAfterResults;
 }
 
 fs::path write_report(const Report& report, const fs::path& folder) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "reports/digest.h"
 
 namespace conformance {
 
@@ -14,6 +14,12 @@ struct BadReport : std::runtime_error {
 
 // One result a line, so that line tools and diffs work on it.
 std::string report_to_json(const Report& report);
+
+// The pieces of that text, for results that are not in `report` but only in `digest`.
+std::string json_before_results(const Report& report, const Digest& digest);
+std::string_view json_before_result(bool is_first);
+std::string result_to_json(const Result& result);
+inline constexpr std::string_view kJsonAfterResults = "\n  ]\n}\n";
 
 // Writes FOLDER/report.json atomically and returns its path.
 fs::path write_report(const Report& report, const fs::path& folder);

@@ -6,18 +6,15 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <set>
 
 #include "reference/core/text.h"
-#include "reports/findings.h"
 #include "reports/text_table.h"
 
 namespace conformance {
 namespace {
 
 constexpr size_t kMostInFull = 20;
-constexpr size_t kMostInBrief = 100;
-constexpr int64_t kFewestToFold = 5;
+constexpr size_t kMostInBrief = Digest::kMostListed;
 constexpr std::string_view kRed = "1;31";
 constexpr std::string_view kGreen = "1;32";
 constexpr std::string_view kYellow = "1;33";
@@ -127,59 +124,59 @@ std::string format_finding(const Finding& finding, const TerminalStyle& style) {
 }
 
 // Many results with one cause are shown as one finding, and the rest one by one.
-std::string format_unexpected(const Report& report, const TerminalStyle& style) {
+std::string format_unexpected(const Digest& digest, const TerminalStyle& style) {
   std::string text;
   size_t entries = 0;
-  std::set<const Result*> folded;
-  for (const Finding& finding : findings_of(report.results, &Result::unexpected)) {
-    if (finding.count < kFewestToFold) continue;
-    folded.insert(finding.results.begin(), finding.results.end());
-    if (++entries <= kMostInFull) {
+  const Digest::FirstResults& outside = digest.unexpected_outside_findings;
+  std::vector<const Result*> singles;
+  singles.reserve(outside.results.size());
+  for (const Result& result : outside.results) singles.push_back(&result);
+  for (const Finding& finding : digest.unexpected_findings.findings()) {
+    if (finding.count <= FindingTally::kMostKept) {
+      singles.insert(singles.end(), finding.results.begin(), finding.results.end());
+    } else if (++entries <= kMostInFull) {
       text += format_finding(finding, style) + "\n";
     } else if (entries <= kMostInBrief) {
       text += finding_headline(finding, style);
     }
   }
-  for (const Result& result : report.results) {
-    if (!result.unexpected || folded.contains(&result)) continue;
+  std::ranges::sort(singles, comes_before, [](const Result* result) -> auto& { return *result; });
+  for (const Result* result : singles) {
     if (++entries <= kMostInFull) {
-      text += format_result(result, style) + "\n";
+      text += format_result(*result, style) + "\n";
     } else if (entries <= kMostInBrief) {
-      text += headline(result, style);
+      text += headline(*result, style);
     }
   }
+  entries += outside.count - outside.results.size();
   if (entries > kMostInBrief) text += concat("and ", entries - kMostInBrief, " more\n");
   if (entries > kMostInFull) text += "`conformance show REPORT CASE` explains each.\n\n";
   return text;
 }
 
-// What fails no run, and is still worth knowing: narrow arithmetic in results that pass.
-std::string format_remarks(const Report& report, const TerminalStyle& style) {
-  const auto is_accepted = [](const Result& result) {
-    return !result.unexpected && !is_failure(result.status);
-  };
+std::string format_remarks(const Digest& digest, const TerminalStyle& style) {
   std::string text;
   size_t entries = 0;
-  for (const Finding& finding : findings_of(report.results, is_accepted)) {
+  for (const Finding& finding : digest.remarks.findings()) {
     if (++entries <= kMostInFull) text += finding_headline(finding, style);
   }
   if (entries > kMostInFull) text += concat("and ", entries - kMostInFull, " more\n");
   return text;
 }
 
-std::string format_summary(const Report& report) {
+std::string format_summary(const Report& report, const Digest& digest) {
   std::vector<Strings> rows = {status_names()};
   rows[0].insert(rows[0].begin(), {"backend", "version"});
   rows[0].emplace_back("unexpected");
-  for (const auto& [backend, counts] : summarize(report)) {
+  for (const auto& [name, backend] : digest.backends) {
     Strings& row = rows.emplace_back(rows[0].size());
-    row[0] = printable(backend);
-    const auto info = std::ranges::find(report.backends, backend, &BackendInfo::name);
+    row[0] = printable(name);
+    const auto info = std::ranges::find(report.backends, name, &BackendInfo::name);
     if (info != report.backends.end()) row[1] = printable(info->version);
-    for (const auto& [status, count] : counts) row[2 + static_cast<int>(status)] = concat(count);
-    row.back() = concat(std::ranges::count_if(report.results, [&](const Result& result) {
-      return result.unexpected && result.backend == backend;
-    }));
+    for (const auto& [status, count] : backend.counts) {
+      row[2 + static_cast<int>(status)] = concat(count);
+    }
+    row.back() = concat(backend.unexpected_count);
   }
   if (rows.size() == 1) return {};
   return format_table(rows, "ll" + std::string(rows[0].size() - 2, 'r'));
@@ -222,15 +219,15 @@ std::string format_result(const Result& result, const TerminalStyle& style) {
   return text + labelled("artifacts", result.artifacts) + labelled("repro", result.repro);
 }
 
-std::string format_report(const Report& report, const TerminalStyle& style) {
-  std::string text = format_unexpected(report, style) + format_remarks(report, style);
+std::string format_report(const Report& report, const Digest& digest, const TerminalStyle& style) {
+  std::string text = format_unexpected(digest, style) + format_remarks(digest, style);
   constexpr size_t kLongestWarning = 600;
   for (const std::string& warning : report.warnings) {
     text += concat(paint("warning", kYellow, style), ": ",
                    printable(warning.substr(0, kLongestWarning), "  "),
                    warning.size() > kLongestWarning ? "... (the rest is in the report)" : "", "\n");
   }
-  return text + format_summary(report);
+  return text + format_summary(report, digest);
 }
 
 }  // namespace conformance

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/digest.h"
 
 namespace conformance {
 
@@ -22,6 +22,6 @@ struct TerminalStyle {
 std::string format_result(const Result& result, const TerminalStyle& style);
 
 // The unexpected results, the warnings, and a summary for each backend.
-std::string format_report(const Report& report, const TerminalStyle& style);
+std::string format_report(const Report& report, const Digest& digest, const TerminalStyle& style);
 
 }  // namespace conformance

@@ -15,8 +15,8 @@
 namespace conformance {
 namespace {
 
-// Fills in each case's name, operators and make.
-using Lister = std::vector<CaseRef> (*)(const SuiteSettings&);
+// Fills in each case's name, operators and make, and sorts by name.
+using Lister = CaseList (*)(const SuiteSettings&);
 
 const std::map<std::string, Lister>& generated_suites() {
   static const std::map<std::string, Lister> suites = {
@@ -70,11 +70,13 @@ bool is_generated_suite(const std::string& suite) {
   return generated_suites().contains(base_name(suite));
 }
 
-std::vector<CaseRef> generated_cases(const std::string& suite) {
-  std::vector<CaseRef> cases = generated_suites().at(base_name(suite))(settings_of(suite));
-  for (CaseRef& ref : cases) ref.suite = suite;
-  std::ranges::sort(cases, {}, &CaseRef::name);
-  return cases;
+CaseList generated_cases(const std::string& suite) {
+  const CaseList cases = generated_suites().at(base_name(suite))(settings_of(suite));
+  return {cases.size(), [cases, suite](size_t position) {
+            CaseRef ref = cases[position];
+            ref.suite = suite;
+            return ref;
+          }};
 }
 
 Case case_from_graph(const Graph& graph, int opset, Values inputs) {

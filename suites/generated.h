@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "suites/case_list.h"
 #include "suites/loader.h"
 
 namespace conformance {
@@ -24,7 +25,7 @@ std::vector<std::string> generated_suite_names();
 bool is_generated_suite(const std::string& suite);
 
 // Sorted by name; none is built yet. Throws std::invalid_argument for bad settings.
-std::vector<CaseRef> generated_cases(const std::string& suite);
+CaseList generated_cases(const std::string& suite);
 
 // A case of one data set with no stored outputs, checked as one from a file would be.
 // serialize_model() says what the graph must hold.

@@ -11,33 +11,29 @@
 #include <system_error>
 
 #include "reference/core/errors.h"
+#include "reference/onnx_io/open_file.h"
 
 namespace conformance {
 namespace {
-
-[[noreturn]] void fail_with_errno(std::string_view action, const fs::path& path) {
-  fail<FileError>("cannot ", action, " ", path.string(), ": ",
-                  std::generic_category().message(errno));
-}
-
-class OpenFile {
- public:
-  OpenFile(const fs::path& path, int flags) : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (fd_ >= 0) close(fd_);
-  }
-  int fd() const { return fd_; }
-
- private:
-  int fd_;
-};
 
 void create_parent(const fs::path& path) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
   require<FileError>(!error, "cannot create ", path.parent_path().string(), ": ", error.message());
+}
+
+}  // namespace
+
+OpenFile::OpenFile(const fs::path& path, int flags)
+    : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+
+OpenFile::~OpenFile() {
+  if (fd_ >= 0) close(fd_);
+}
+
+void fail_with_errno(std::string_view action, const fs::path& path) {
+  fail<FileError>("cannot ", action, " ", path.string(), ": ",
+                  std::generic_category().message(errno));
 }
 
 bool write_all(int fd, std::string_view contents) {
@@ -48,8 +44,6 @@ bool write_all(int fd, std::string_view contents) {
   }
   return true;
 }
-
-}  // namespace
 
 std::string read_file(const fs::path& path) {
   const OpenFile file(path, O_RDONLY);
@@ -75,11 +69,15 @@ void write_file(const fs::path& path, std::string_view contents) {
 }
 
 void write_file_atomically(const fs::path& path, std::string_view contents) {
+  replace_file(path, [&](int fd) { return write_all(fd, contents); });
+}
+
+void replace_file(const fs::path& path, const std::function<bool(int fd)>& write) {
   create_parent(path);
   const fs::path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
   const fs::path draft = concat(target.string(), ".", getpid(), ".tmp");
   const OpenFile file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  if (file.fd() < 0 || !write_all(file.fd(), contents) || fsync(file.fd()) != 0 ||
+  if (file.fd() < 0 || !write(file.fd()) || fsync(file.fd()) != 0 ||
       std::rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(draft.c_str());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/digest.h"
 #include "runner/gate/gate.h"
 #include "runner/replay/replay.h"
 #include "runner/run/arguments.h"
@@ -35,6 +36,7 @@ int report_command(const fs::path& report, const std::string& format, const fs::
 
 // Before the work starts, so that a command that fails leaves no earlier verdict behind.
 void clear_ci_outputs(const CiOutputs& ci);
-void write_ci_outputs(const Report& report, const CiOutputs& ci);
+// Only JUnit needs the results in `report`.
+void write_ci_outputs(const Report& report, const Digest& digest, const CiOutputs& ci);
 
 }  // namespace conformance

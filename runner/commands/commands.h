@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "reports/digest.h"
 #include "runner/run/arguments.h"
 
 namespace conformance {
@@ -11,7 +12,7 @@ namespace conformance {
 int run_command(const RunArguments& arguments);
 
 // Prints a report as `run` does at its end.
-int finish_with_report(const Report& report, const fs::path& out);
+int finish_with_report(const Report& report, const Digest& digest, const fs::path& out);
 
 int show_command(const fs::path& report, const std::string& case_glob, const Strings& backends);
 

@@ -50,7 +50,7 @@ class ReportSource {
     if (report_) return *report_;
     std::fputs(concat("Running the ", role_, "\n").c_str(), stderr);
     const ScopedVariables scope(variables_);
-    report_ = run_config(run_);
+    report_ = run_config(run_, KeepResults::Yes).report;
     require<UsageError>(report_->complete, "the ", role_, "'s run was interrupted");
     add_variables_to_repros();
     return *report_;

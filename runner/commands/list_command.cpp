@@ -12,14 +12,14 @@
 namespace conformance {
 namespace {
 
-std::vector<CaseRef> cases_of(const Strings& suites) {
+CaseList cases_of(const Strings& suites) {
   Config config;
   if (!suites.empty()) config.suites = suites;
   for (std::string& suite : config.suites) suite = resolve_suite(suite, fs::current_path());
   return select_cases(config, {}).cases;
 }
 
-std::set<const Schema*> versions_used_by(const std::vector<CaseRef>& cases) {
+std::set<const Schema*> versions_used_by(const CaseList& cases) {
   std::set<const Schema*> used;
   for (const CaseRef& ref : cases) {
     try {

@@ -24,7 +24,7 @@ Report run_again(const Report& recorded, const ReplayArguments& arguments) {
     print(concat("  ", printable(concat(name, "=", shell_quote(value))), ", as in the report\n"));
   }
   const ScopedVariables scope(adopted);
-  Report replayed = run_config(run);
+  Report replayed = run_config(run, KeepResults::Yes).report;
   require<UsageError>(replayed.complete, "the replay was interrupted");
   return replayed;
 }

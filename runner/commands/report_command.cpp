@@ -12,17 +12,18 @@ void clear_ci_outputs(const CiOutputs& ci) {
   if (fs::is_regular_file(fs::symlink_status(ci.junit))) fs::remove(ci.junit);
 }
 
-void write_ci_outputs(const Report& report, const CiOutputs& ci) {
-  const std::string problem = why_nothing_was_tested(report);
+void write_ci_outputs(const Report& report, const Digest& digest, const CiOutputs& ci) {
+  const std::string problem = why_nothing_was_tested(report, digest);
   if (!ci.junit.empty()) write_file(ci.junit, report_to_junit(report, problem));
-  if (!ci.no_step_summary) append_step_summary(report_to_markdown(report, problem));
+  if (!ci.no_step_summary) append_step_summary(report_to_markdown(report, digest, problem));
 }
 
 int report_command(const fs::path& path, const std::string& format, const fs::path& out) {
   const Report report = read_report(path);
-  const std::string problem = why_nothing_was_tested(report);
-  const std::string text =
-      format == "junit" ? report_to_junit(report, problem) : report_to_markdown(report, problem);
+  const Digest digest(report.results);
+  const std::string problem = why_nothing_was_tested(report, digest);
+  const std::string text = format == "junit" ? report_to_junit(report, problem)
+                                             : report_to_markdown(report, digest, problem);
   if (out.empty()) {
     print(text);
   } else {
@@ -36,8 +37,9 @@ int merge_command(const std::vector<fs::path>& reports, const fs::path& out, con
   clear_ci_outputs(ci);
   const Report merged = merge_shards(reports, out);
   write_report(merged, out);
-  write_ci_outputs(merged, ci);
-  return finish_with_report(merged, out);
+  const Digest digest(merged.results);
+  write_ci_outputs(merged, digest, ci);
+  return finish_with_report(merged, digest, out);
 }
 
 }  // namespace conformance

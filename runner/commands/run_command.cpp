@@ -37,24 +37,25 @@ void print(const std::string& text) {
   std::fflush(stdout);
 }
 
-int finish_with_report(const Report& report, const fs::path& out) {
-  print(format_report(report, TerminalStyle::detect()));
-  const std::string problem = why_nothing_was_tested(report);
-  const int64_t unexpected = std::ranges::count_if(report.results, &Result::unexpected);
+int finish_with_report(const Report& report, const Digest& digest, const fs::path& out) {
+  print(format_report(report, digest, TerminalStyle::detect()));
+  const std::string problem = why_nothing_was_tested(report, digest);
+  const int64_t unexpected = digest.unexpected.count;
   const std::string verdict =
       unexpected > 0 ? counted(unexpected, "unexpected result") : "Every result is as expected";
   print(concat("\n", problem.empty() ? verdict + ". " : "",
                "Report: ", printable((out / "report.json").string()), "\n"));
   if (!problem.empty())
     std::fputs(concat("conformance: ", printable(problem, "  "), "\n").c_str(), stderr);
-  return exit_code_of(report);
+  return exit_code_of(report, digest);
 }
 
 int run_command(const RunArguments& arguments) {
   clear_ci_outputs(arguments.ci);
-  const Report report = run_config(arguments);
-  write_ci_outputs(report, arguments.ci);
-  const int exit_code = finish_with_report(report, arguments.out);
+  const auto [report, digest] =
+      run_config(arguments, arguments.ci.junit.empty() ? KeepResults::No : KeepResults::Yes);
+  write_ci_outputs(report, digest, arguments.ci);
+  const int exit_code = finish_with_report(report, digest, arguments.out);
   // As shells report it, so that a script can tell an interrupt from a broken set-up.
   return report.complete ? exit_code : 128 + interrupt_signal();
 }
@@ -67,7 +68,7 @@ int show_command(const fs::path& path, const std::string& case_glob, const Strin
   TerminalStyle style = TerminalStyle::detect();
   if (!report.complete) print("This report is incomplete: the run was interrupted.\n\n");
   if (case_glob.empty()) {
-    print(format_report(report, style) + "\n" + format_provenance(report));
+    print(format_report(report, Digest(report.results), style) + "\n" + format_provenance(report));
     return kExitAsExpected;
   }
 

@@ -51,18 +51,21 @@ class ExpectationsFile : public Expectations {
     result.expectation = is_listed || result.unexpected ? describe(entry) : "";
   }
 
-  Strings dead_entries(const std::vector<CaseId>& cases) const override {
+  Strings dead_entries(const CaseList& cases) const override {
     std::set<std::string> suites = {""};
-    std::set<std::string> names;
+    std::set<std::string> names_of_no_case;
+    for (const auto& [key, written] : table_.document().entries) {
+      names_of_no_case.insert(key.case_pattern);
+    }
     std::set<EntryKey> alive;
-    for (const CaseId& id : cases) {
-      suites.insert(id.suite);
-      names.insert(id.name);
-      for (const EntryKey& key : table_.keys_for_case(id.suite, id.name)) alive.insert(key);
+    for (const CaseRef& ref : cases) {
+      suites.insert(ref.suite);
+      names_of_no_case.erase(ref.name);
+      for (const EntryKey& key : table_.keys_for_case(ref.suite, ref.name)) alive.insert(key);
     }
     // Another run may have the suite. If this run has the case, the suite is more likely mistyped.
     const auto belongs_here = [&](const EntryKey& key) {
-      return suites.contains(key.suite) || names.contains(key.case_pattern);
+      return suites.contains(key.suite) || !names_of_no_case.contains(key.case_pattern);
     };
     Strings dead;
     for (const auto& [key, written] : table_.document().entries) {

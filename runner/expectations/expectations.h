@@ -7,6 +7,7 @@
 
 #include "reference/onnx_io/files.h"
 #include "reports/report.h"
+#include "suites/case_list.h"
 
 namespace conformance {
 
@@ -30,7 +31,7 @@ class Expectations {
 
   // The entries that match none of `cases`, which holds every case of the suites of this run,
   // selected or not.
-  virtual Strings dead_entries(const std::vector<CaseId>& cases) const = 0;
+  virtual Strings dead_entries(const CaseList& cases) const = 0;
 
   // Makes these results the expected ones, in memory and in the file, and leaves the entries of
   // all other cases alone. Returns how many entries changed.

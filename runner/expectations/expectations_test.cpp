@@ -164,7 +164,7 @@ TEST_F(ExpectationsTest, DeadEntriesAreThoseOfThisRunsSuites) {
          R"({"case": "c", "suite": "s", "flaky": true},)",
          R"({"case": "a1", "suite": "S", "flaky": true},)",
          R"({"case": "d", "suite": "other", "flaky": true})"});
-  EXPECT_THAT(load_expectations(path, false)->dead_entries({{"s", "a1"}}),
+  EXPECT_THAT(load_expectations(path, false)->dead_entries(CaseList({CaseRef{"s", "a1"}})),
               ElementsAre("S/a1", "b*", "s/c"));
 }
 

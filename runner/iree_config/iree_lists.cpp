@@ -70,10 +70,10 @@ class IreeLists : public Expectations {
     result.unexpected = !is_expected;
   }
 
-  Strings dead_entries(const std::vector<CaseId>& cases) const override {
+  Strings dead_entries(const CaseList& cases) const override {
     std::set<std::string> dead;
     for (const auto& [key, names] : lists_) dead.insert(names.begin(), names.end());
-    for (const CaseId& id : cases) dead.erase(listed_name(id.name));
+    for (const CaseRef& ref : cases) dead.erase(listed_name(ref.name));
     return {dead.begin(), dead.end()};
   }
 

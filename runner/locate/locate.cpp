@@ -59,17 +59,17 @@ class Locator {
   }
 
  private:
-  Finding find() {
-    if (find_wrong_node()) return Finding::WrongNode;
+  Conclusion find() {
+    if (find_wrong_node()) return Conclusion::WrongNode;
     const Status whole = location_.whole.status;
     if (whole != Status::Pass && (find_wrong_short_run() || find_wrong_long_run())) {
-      return Finding::WrongRun;
+      return Conclusion::WrongRun;
     }
-    if (!location_.unjudged.empty()) return Finding::Incomplete;
-    if (whole == Status::Pass) return Finding::NothingWrong;
+    if (!location_.unjudged.empty()) return Conclusion::Incomplete;
+    if (whole == Status::Pass) return Conclusion::NothingWrong;
     const bool is_only_rounding = (whole == Status::Mismatch || whole == Status::Inconclusive) &&
                                   location_.drift <= kLargestPlausibleDrift && is_within_bound();
-    return is_only_rounding ? Finding::Accumulated : Finding::Unexplained;
+    return is_only_rounding ? Conclusion::Accumulated : Conclusion::Unexplained;
   }
 
   bool find_wrong_node() {
@@ -161,7 +161,7 @@ class Locator {
 
 }  // namespace
 
-std::string_view name_of(Finding finding) {
+std::string_view name_of(Conclusion finding) {
   constexpr std::string_view kNames[] = {"wrong_node",  "wrong_run",  "accumulated",
                                          "unexplained", "incomplete", "nothing_wrong"};
   return kNames[static_cast<int>(finding)];

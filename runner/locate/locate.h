@@ -10,9 +10,9 @@
 namespace conformance {
 
 // docs/locate.md says what each means.
-enum class Finding { WrongNode, WrongRun, Accumulated, Unexplained, Incomplete, NothingWrong };
+enum class Conclusion { WrongNode, WrongRun, Accumulated, Unexplained, Incomplete, NothingWrong };
 
-std::string_view name_of(Finding finding);
+std::string_view name_of(Conclusion finding);
 
 struct Culprit {
   NodeSet nodes;
@@ -26,7 +26,7 @@ struct UnjudgedNode {
 };
 
 struct Location {
-  Finding finding = Finding::NothingWrong;
+  Conclusion finding = Conclusion::NothingWrong;
   Result whole;
   // The largest error of an output of the whole model, over that output's largest magnitude.
   double drift = 0;

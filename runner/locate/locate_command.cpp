@@ -31,25 +31,25 @@ std::string drift_text(double drift) {
 std::string finding_text(const Location& location, const Graph& graph) {
   const std::string all_right = "Every node is right on the reference's own inputs";
   switch (location.finding) {
-    case Finding::WrongNode:
+    case Conclusion::WrongNode:
       return concat("The first wrong node", location.unjudged.empty() ? "" : " of those judged",
                     " is number ", location.culprit->nodes[0] + 1, " of ", graph.nodes.size(), ", ",
                     describe(graph.nodes[location.culprit->nodes[0]]),
                     ". It fails by itself, on the reference's own inputs.");
-    case Finding::WrongRun:
+    case Conclusion::WrongRun:
       return concat("No single node", location.unjudged.empty() ? "" : " that could be judged",
                     " is wrong, but these ", location.culprit->nodes.size(),
                     " nodes fail together, as a bad fusion does.");
-    case Finding::Accumulated:
+    case Conclusion::Accumulated:
       return concat(all_right, ", and no run of nodes leaves its rounding bound: the error is ",
                     "rounding that accumulates.", drift_text(location.drift));
-    case Finding::Unexplained:
+    case Conclusion::Unexplained:
       return concat(all_right, ", and no run of nodes fails. That does not clear the backend: ",
                     "the result of the whole model is unexplained.", drift_text(location.drift));
-    case Finding::Incomplete:
+    case Conclusion::Incomplete:
       return concat("The search is incomplete: of ", counted(std::ssize(graph.nodes), "node"), ", ",
                     location.unjudged.size(), " could not be judged. No other node is wrong.");
-    case Finding::NothingWrong:
+    case Conclusion::NothingWrong:
       break;
   }
   return all_right + ", and so is the whole model.";
@@ -103,7 +103,7 @@ Json location_json(const Location& location, const Graph& graph) {
 int exit_code_of(const Location& location) {
   if (location.culprit || is_failure(location.whole.status)) return kExitUnexpected;
   const bool is_cleared =
-      location.finding == Finding::NothingWrong || location.finding == Finding::Accumulated;
+      location.finding == Conclusion::NothingWrong || location.finding == Conclusion::Accumulated;
   return is_cleared ? kExitAsExpected : kExitNothingTested;
 }
 

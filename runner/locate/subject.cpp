@@ -45,11 +45,11 @@ Subject from_model_file(const fs::path& path, const SubjectArguments& arguments)
   return subject;
 }
 
-CaseRef only_case(const std::vector<CaseRef>& cases, const std::string& target) {
+CaseRef only_case(const CaseList& cases, const std::string& target) {
   require<UsageError>(!cases.empty(), target, " holds no case");
   const auto label = [](const CaseRef& ref) { return concat(ref.name, " of ", ref.suite); };
   require<UsageError>(cases.size() == 1, "'", target, "' stands for ", cases.size(),
-                      " cases, from ", label(cases.front()), " to ", label(cases.back()),
+                      " cases, from ", label(cases[0]), " to ", label(cases[cases.size() - 1]),
                       "; name one, and its suite with --suite");
   return cases[0];
 }
@@ -69,9 +69,9 @@ Subject load_subject(const SubjectArguments& arguments, const Config& config) {
 
   RunArguments selecting = arguments.run;
   selecting.case_globs = {arguments.target};
-  const CaseRef ref = only_case(
-      is_path ? find_cases("folder", fs::canonical(path)) : select_cases(config, selecting).cases,
-      arguments.target);
+  const CaseRef ref = only_case(is_path ? CaseList(find_cases("folder", fs::canonical(path)))
+                                        : select_cases(config, selecting).cases,
+                                arguments.target);
   return {ref.suite, ref.name, ref.path, load_case(ref)};
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/digest.h"
 
 namespace conformance {
 
@@ -11,8 +11,8 @@ inline constexpr int kExitUnexpected = 1;
 inline constexpr int kExitNothingTested = 2;
 
 // Why a report, complete or not, shows nothing trustworthy, with the remedy; empty if it does.
-std::string why_nothing_was_tested(const Report& report);
+std::string why_nothing_was_tested(const Report& report, const Digest& digest);
 
-int exit_code_of(const Report& report);
+int exit_code_of(const Report& report, const Digest& digest);
 
 }  // namespace conformance

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "reference/onnx_io/schemas.h"
-#include "reports/report_json.h"
+#include "reports/report_writer.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
 #include "runner/iree_config/iree_config.h"
@@ -35,11 +35,12 @@ std::string utc_now() {
 }
 
 // Found out now, not after an hour of running.
-void check_writable(const fs::path& out) {
+fs::path writable(const fs::path& out) {
   std::error_code error;
   fs::create_directories(out, error);
   require<UsageError>(!error && access(out.c_str(), W_OK | X_OK) == 0, "cannot write to ",
                       out.string(), error ? ": " + error.message() : "", "; choose another --out");
+  return out;
 }
 
 RunContext make_context(const Config& config, const RunArguments& arguments) {
@@ -61,8 +62,11 @@ RunContext make_context(const Config& config, const RunArguments& arguments) {
 
 class Run {
  public:
-  Run(const Config& config, const RunArguments& arguments)
-      : selection_(select_cases(config, arguments)), context_(make_context(config, arguments)) {
+  Run(const Config& config, const RunArguments& arguments, KeepResults keep)
+      : selection_(select_cases(config, arguments)),
+        context_(make_context(config, arguments)),
+        keeps_results_(keep == KeepResults::Yes || arguments.update_expectations),
+        writer_(writable(arguments.out)) {
     report_.environment = describe_environment();
     report_.warnings = selection_.warnings;
     report_.invocation = {.config = config.path,
@@ -79,7 +83,7 @@ class Run {
     }
   }
 
-  Report execute() && {
+  FinishedRun execute(const Stopwatch& stopwatch) && {
     CaseRunner first(context_);
     start_backends(first);
     run_cases(first);
@@ -91,12 +95,11 @@ class Run {
       if (!contender.cannot_start.empty()) continue;
       settle_expectations(contender.config.name, contender.expectations.get());
     }
-    for (Result& result : report_.results) {
-      if (is_failure(result.status) || result.unexpected || result.status == Status::Inconclusive) {
-        result.repro = repro_command(result, report_);
-      }
-    }
-    return std::move(report_);
+    // An update may change what is expected of any result, so until now none was written.
+    if (context_.arguments.update_expectations) writer_.add(0, report_.results);
+    report_.invocation.duration_ms = stopwatch.milliseconds();
+    Digest digest = std::move(writer_).finish(report_);
+    return {std::move(report_), std::move(digest)};
   }
 
  private:
@@ -122,7 +125,12 @@ class Run {
     Progress progress(std::ssize(selection_.cases));
     std::vector<std::set<std::string>> late_files(context_.contenders.size());
     const auto work = [&](CaseRunner& runner) {
-      take_cases(runner, progress);
+      try {
+        take_cases(runner, progress);
+      } catch (const std::exception&) {
+        next_case_ = selection_.cases.size();  // the disk is full, say: stop the other jobs too
+        throw;
+      }
       const std::scoped_lock lock(mutex_);
       for (size_t i = 0; i < late_files.size(); ++i) {
         late_files[i].insert(runner.files_loaded_by(i).begin(), runner.files_loaded_by(i).end());
@@ -152,10 +160,12 @@ class Run {
         return;
       }
       for (Result& result : results) judge(result);
+      sort_results(results);
+      if (!context_.arguments.update_expectations) writer_.add(i, results);
       const std::scoped_lock lock(mutex_);
       ++finished_cases_;
       progress.finish_case(std::ranges::any_of(results, &Result::unexpected));
-      std::ranges::move(results, std::back_inserter(report_.results));
+      if (keeps_results_) std::ranges::move(results, std::back_inserter(report_.results));
     }
   }
 
@@ -167,6 +177,9 @@ class Run {
     result.unexpected = is_failure(result.status);
     result.expectation.clear();
     if (expectations != nullptr) expectations->judge(result);
+    const bool is_of_interest =
+        is_failure(result.status) || result.unexpected || result.status == Status::Inconclusive;
+    result.repro = is_of_interest ? repro_command(result, report_) : "";
   }
 
   void settle_expectations(const std::string& backend, Expectations* expectations) {
@@ -192,6 +205,8 @@ class Run {
 
   Selection selection_;
   RunContext context_;
+  bool keeps_results_;
+  ReportWriter writer_;
   Report report_;
   std::atomic<size_t> next_case_ = 0;
   size_t finished_cases_ = 0;
@@ -200,19 +215,14 @@ class Run {
 
 }  // namespace
 
-Report run_config(const RunArguments& arguments) {
+FinishedRun run_config(const RunArguments& arguments, KeepResults keep) {
   const Stopwatch stopwatch;
   catch_interrupts();
   const Config config = effective_config(arguments);
   limits() = config.limits;
   // ONNX takes as long to register its schemas as the suites take to list.
   const std::jthread registration([] { find_schema(kDefaultDomain, "Add", 1); });
-  Run run(config, arguments);
-  check_writable(arguments.out);
-  Report report = std::move(run).execute();
-  report.invocation.duration_ms = stopwatch.milliseconds();
-  write_report(report, arguments.out);
-  return report;
+  return Run(config, arguments, keep).execute(stopwatch);
 }
 
 }  // namespace conformance

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <mutex>
 #include <set>
-#include <tuple>
 
 #include "backends/protocol/host.h"
 #include "reference/core/errors.h"
@@ -11,7 +12,6 @@
 #include "runner/config/glob.h"
 #include "runner/config/usage_error.h"
 #include "runner/run/provenance.h"
-#include "runner/run/shard.h"
 #include "suites/generated.h"
 
 namespace conformance {
@@ -33,10 +33,10 @@ std::string name_of_folder(const fs::path& folder, const Strings& suites) {
   return name;
 }
 
-void add_suite(const std::string& suite, const Strings& all_suites, Selection& selection) {
+void add_suite(const std::string& suite, const Strings& all_suites, Selection& selection,
+               std::map<std::string, CaseList>& lists) {
   if (is_generated_suite(suite)) {
-    if (!selection.suites.emplace(suite, suite).second) return;
-    std::ranges::move(generated_cases(suite), std::back_inserter(selection.cases));
+    if (selection.suites.emplace(suite, suite).second) lists[suite] = generated_cases(suite);
     return;
   }
   const fs::path builtin = builtin_suite_folder(suite, installation_prefix() / "share/conformance");
@@ -50,51 +50,53 @@ void add_suite(const std::string& suite, const Strings& all_suites, Selection& s
         "there is no folder ", suite, ", and as a built-in name it is an ",
         unknown_name_message("suite", path.filename().string(), builtin_suite_names()));
   }
-  const std::vector<CaseRef> cases = find_cases(name, path);
+  std::vector<CaseRef> cases = find_cases(name, path);
   require<UsageError>(!cases.empty(), "the suite ", path.string(),
                       " holds no case; one is a folder ",
                       "with model.onnx and test_data_set_0/input_0.pb, or a .onnxtxt file");
-  selection.cases.insert(selection.cases.end(), cases.begin(), cases.end());
+  lists[name] = CaseList(std::move(cases));
 }
 
 void keep_matching(const Strings& globs, Selection& selection) {
+  const CaseList all = selection.cases;
+  std::set<std::string> unused(globs.begin(), globs.end());
+  selection.cases = all.only([&](size_t position) {
+    const std::string name = all[position].name;
+    const auto matches = [&](const std::string& glob) { return glob_matches(glob, name); };
+    if (std::ranges::none_of(globs, matches)) return false;
+    std::erase_if(unused, matches);
+    return true;
+  });
+  if (unused.empty()) return;
   Strings names;
-  for (const CaseRef& ref : selection.cases) names.push_back(ref.name);
-  for (const std::string& glob : globs) {
-    if (std::ranges::any_of(names, [&](const auto& name) { return glob_matches(glob, name); }))
-      continue;
+  for (const CaseRef& ref : all) names.push_back(ref.name);
+  for (const std::string& glob : unused) {
     selection.warnings.push_back(
         concat("-k '", glob, "' matches no case. It is a glob on the whole ",
                "name, as in '*pool*'; the nearest name is '", nearest_name(glob, names), "'"));
   }
-  std::erase_if(selection.cases, [&](const CaseRef& ref) {
-    return std::ranges::none_of(globs,
-                                [&](const auto& glob) { return glob_matches(glob, ref.name); });
-  });
 }
 
 void keep_using(const Strings& wanted, int jobs, Selection& selection) {
-  std::vector<std::optional<Strings>> operators(selection.cases.size());
+  const CaseList all = selection.cases;
+  std::vector<char> is_kept(all.size());
+  std::set<std::string> present;
+  std::mutex mutex;
   constexpr int64_t kCostOfLoading = 10'000;
-  run_in_chunks(std::ssize(operators), kCostOfLoading, jobs, [&](int64_t begin, int64_t end) {
+  run_in_chunks(std::ssize(is_kept), kCostOfLoading, jobs, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       try {
-        const CaseRef& ref = selection.cases[i];
-        operators[i] = ref.make ? ref.operators : operators_of(load_model_of(ref).model);
+        const CaseRef ref = all[i];
+        const Strings used = ref.make ? ref.operators : operators_of(load_model_of(ref).model);
+        is_kept[i] = std::ranges::find_first_of(used, wanted) != used.end() ? 1 : 0;
+        const std::scoped_lock lock(mutex);
+        present.insert(used.begin(), used.end());
       } catch (const std::exception&) {
-        operators[i].reset();  // it may hold the operator, so it stays and is reported
+        is_kept[i] = 1;  // it may hold the operator, so it stays and is reported
       }
     }
   });
-  std::set<std::string> present;
-  std::vector<CaseRef> kept;
-  for (size_t i = 0; i < operators.size(); ++i) {
-    if (operators[i]) present.insert(operators[i]->begin(), operators[i]->end());
-    if (!operators[i] || std::ranges::find_first_of(*operators[i], wanted) != operators[i]->end()) {
-      kept.push_back(selection.cases[i]);
-    }
-  }
-  selection.cases = std::move(kept);
+  selection.cases = all.only([&](size_t position) { return is_kept[position] != 0; });
   for (const std::string& op : wanted) {
     if (present.contains(op) || present.empty()) continue;
     selection.warnings.push_back(concat("--op '", op, "' is in no selected case; the nearest is '",
@@ -112,15 +114,15 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
+// Cases are dealt in turn: sizes differ by one at most, and a family of slow cases, whose names
+// sort together, is spread over all shards.
 void keep_shard(Shard shard, Selection& selection) {
   std::string listing;
   for (const CaseRef& ref : selection.cases) listing += concat(ref.suite, '\0', ref.name, '\0');
   shard.selection_sha256 = sha256(listing);
-  std::vector<CaseRef> kept;
-  for (const size_t position : shard_of(selection.cases.size(), shard.index, shard.count)) {
-    kept.push_back(selection.cases[position]);
-  }
-  selection.cases = std::move(kept);
+  selection.cases = selection.cases.only([&](size_t position) {
+    return static_cast<int64_t>(position) % shard.count == shard.index - 1;
+  });
   selection.shard = shard;
 }
 
@@ -130,10 +132,12 @@ Selection select_cases(const Config& config, const RunArguments& arguments) {
   require<UsageError>(!config.suites.empty(), "no case is selected: \"suites\" is empty in ",
                       config.path.string(), "; name one, such as \"onnx-node\"");
   Selection selection;
-  for (const std::string& suite : config.suites) add_suite(suite, config.suites, selection);
-  std::ranges::sort(selection.cases, {},
-                    [](const CaseRef& ref) { return std::tie(ref.suite, ref.name); });
-  for (const CaseRef& ref : selection.cases) selection.all_cases.push_back({ref.suite, ref.name});
+  std::map<std::string, CaseList> lists;
+  for (const std::string& suite : config.suites) add_suite(suite, config.suites, selection, lists);
+  std::vector<CaseList> sorted;
+  sorted.reserve(lists.size());
+  for (const auto& [name, list] : lists) sorted.push_back(list);
+  selection.cases = selection.all_cases = CaseList::joined(std::move(sorted));
 
   if (!arguments.case_globs.empty()) keep_matching(arguments.case_globs, selection);
   if (!arguments.operators.empty()) keep_using(arguments.operators, config.jobs, selection);

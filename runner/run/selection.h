@@ -1,18 +1,17 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "runner/config/config.h"
 #include "runner/run/arguments.h"
-#include "suites/catalog.h"
+#include "suites/case_list.h"
 
 namespace conformance {
 
 struct Selection {
-  std::vector<CaseRef> cases;     // sorted
-  std::vector<CaseId> all_cases;  // of the suites, selected or not
-  StringMap suites;               // from the name in results to the argument of --suite
+  CaseList cases;      // sorted
+  CaseList all_cases;  // of the suites, selected or not
+  StringMap suites;    // from the name in results to the argument of --suite
   std::optional<Shard> shard;
   Strings warnings;
 };

@@ -1,6 +1,8 @@
 #include "suites/edges/edges.h"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <utility>
 
 #include "reference/core/errors.h"
@@ -14,8 +16,6 @@ namespace {
 constexpr int kFirstOpset = 7;
 // The budget at which each recipe has its own number of cases.
 constexpr int64_t kDefaultBudget = 50'000;
-// About as many of those are the sweep and the plain cases, which a larger budget does not add to.
-constexpr int64_t kFixedCases = 22'000;
 
 const Recipes& all_recipes() {
   static const Recipes all = [] {
@@ -66,75 +66,141 @@ bool suits(Theme theme, DType dtype) {
   return (theme & (kTies | kSpecial | kWide)) == 0 || is_float(dtype) || is_integer(dtype);
 }
 
-class Lister {
- public:
-  explicit Lister(const SuiteSettings& settings)
-      : seed_(settings.seed), budget_(settings.budget.value_or(kDefaultBudget)) {}
+// One version of a recipe's operator or chain.
+struct Version {
+  const Recipe* recipe;
+  std::vector<std::string_view> operators;
+  int opset;
+};
 
-  std::vector<CaseRef> list() && {
-    cases_ = sweep_cases(seed_);
-    for (const Recipe& recipe : all_recipes()) {
-      for (const std::string_view model : split(recipe.operators, ' ')) {
-        const std::vector<std::string_view> operators = split(model, '+');
-        for (const int opset : recipe.opsets.empty() ? opsets_of(operators[0]) : recipe.opsets) {
-          add_version(recipe, operators, opset);
-        }
+std::vector<Version> all_versions() {
+  std::vector<Version> versions;
+  for (const Recipe& recipe : all_recipes()) {
+    for (const std::string_view model : split(recipe.operators, ' ')) {
+      const std::vector<std::string_view> operators = split(model, '+');
+      for (const int opset : recipe.opsets.empty() ? opsets_of(operators[0]) : recipe.opsets) {
+        versions.push_back({&recipe, operators, opset});
       }
     }
-    if (budget_ < kDefaultBudget) {
-      std::erase_if(cases_, [this](const CaseRef& ref) {
-        return Random(ref.name, ~seed_).between(1, kDefaultBudget) > budget_;
-      });
+  }
+  return versions;
+}
+
+using Counts = std::map<std::pair<DType, Theme>, uint32_t>;
+
+// How many cases of each type and theme there are: one plain for each type, and `drawn` more.
+Counts deal_cases(const Version& version, int64_t drawn) {
+  const Recipe& recipe = *version.recipe;
+  const std::vector<DType> types =
+      types_of(recipe, *find_schema(kDefaultDomain, version.operators[0], version.opset));
+  std::vector<Theme> themes = {kPlain};
+  for (int bit = 1; bit <= recipe.themes; bit *= 2) {
+    if ((recipe.themes & bit) != 0) themes.push_back(static_cast<Theme>(bit));
+  }
+  Counts counts;
+  const auto add = [&](DType dtype, Theme theme) {
+    ++counts[{dtype, suits(theme, dtype) ? theme : kPlain}];
+  };
+  for (const DType dtype : types) add(dtype, kPlain);
+
+  // Half go to float32, which every engine has. The others take the types in turn, each round
+  // with the next theme.
+  const bool has_float = std::ranges::count(types, DType::Float32) > 0;
+  for (int64_t i = 0; i < drawn; ++i) {
+    const size_t turn = has_float ? i / 2 : i;
+    if (has_float && i % 2 == 0) {
+      add(DType::Float32, themes[turn % themes.size()]);
+    } else {
+      const size_t type = (turn + version.opset) % types.size();
+      add(types[type], themes[(type + turn / types.size()) % themes.size()]);
     }
-    return std::move(cases_);
+  }
+  return counts;
+}
+
+// The number at `rank` when those below `count` are sorted as text: 0, 1, 10, 11, 2.
+int64_t number_in_text_order(int64_t rank, int64_t count) {
+  if (rank == 0) return 0;
+  int64_t number = 1;
+  for (--rank; rank > 0;) {
+    int64_t with_prefix = 0;
+    for (int64_t first = number, width = 1; first < count; first *= 10, width *= 10) {
+      with_prefix += std::min(width, count - first);
+    }
+    const bool is_inside = rank < with_prefix;
+    rank -= is_inside ? 1 : with_prefix;
+    number = is_inside ? number * 10 : number + 1;
+  }
+  return number;
+}
+
+// Holds a count for each run of names that differ only in their number, so its size does not
+// depend on the budget.
+class Listing {
+ public:
+  Listing(uint64_t seed, int64_t budget) : seed_(seed), sweep_(sweep_cases(seed)) {
+    for (size_t i = 0; i < sweep_.size(); ++i) {
+      series_.push_back({.prefix = sweep_[i].name, .sweep_position = i});
+    }
+    int64_t drawn = 0;
+    for (const Version& version : versions_) drawn += version.recipe->cases;
+    // What the budget has beyond the default is shared out among the recipes.
+    const int64_t wanted = drawn + std::max<int64_t>(budget - kDefaultBudget, 0);
+    for (const Version& version : versions_) add(version, version.recipe->cases * wanted / drawn);
+    std::ranges::sort(series_, {}, &Series::prefix);
+    for (Series& series : series_) series.first = std::exchange(size_, size_ + series.count);
+  }
+
+  size_t size() const { return size_; }
+
+  CaseRef at(size_t position) const {
+    const Series& series = *--std::ranges::upper_bound(series_, position, {}, &Series::first);
+    if (series.version == nullptr) return sweep_[series.sweep_position];
+    const auto& [recipe, operators, opset] = *series.version;
+    const Subject subject{operators[0], opset, series.dtype, series.theme,
+                          operators.size() > 1 ? operators[1] : ""};
+    const std::string name =
+        concat(series.prefix, number_in_text_order(position - series.first, series.count));
+    return {.name = name,
+            .make =
+                [name, seed = seed_, subject, write = recipe->write] {
+                  Draft draft(name, seed, subject);
+                  write(draft);
+                  return std::move(draft).finish();
+                },
+            .operators = {operators.begin(), operators.end()}};
   }
 
  private:
-  void add_version(const Recipe& recipe, const std::vector<std::string_view>& operators,
-                   int opset) {
-    std::string stem;
-    for (const std::string_view op : operators) stem += lower_case(op) + "_";
-    stem += concat("v", opset);
-    const std::vector<DType> types =
-        types_of(recipe, *find_schema(kDefaultDomain, operators[0], opset));
-    std::vector<Theme> themes = {kPlain};
-    for (int bit = 1; bit <= recipe.themes; bit *= 2) {
-      if ((recipe.themes & bit) != 0) themes.push_back(static_cast<Theme>(bit));
-    }
-    std::map<std::pair<DType, Theme>, int64_t> counts;
-    const auto add = [&](DType dtype, Theme theme) {
-      const Subject subject{operators[0], opset, dtype, suits(theme, dtype) ? theme : kPlain,
-                            operators.size() > 1 ? operators[1] : ""};
-      std::string name = concat(stem, "_", conformance::name_of(dtype), "_", name_of(subject.theme),
-                                "_", counts[{dtype, subject.theme}]++);
-      cases_.push_back({.name = name, .operators = {operators.begin(), operators.end()}});
-      cases_.back().make = [name = std::move(name), seed = seed_, subject, write = recipe.write] {
-        Draft draft(name, seed, subject);
-        write(draft);
-        return std::move(draft).finish();
-      };
-    };
-    for (const DType dtype : types) add(dtype, kPlain);
+  struct Series {
+    std::string prefix;
+    const Version* version = nullptr;  // null for a case of the sweep, which stands alone
+    DType dtype{};
+    Theme theme{};
+    size_t sweep_position = 0;
+    size_t count = 1;
+    size_t first = 0;
+  };
 
-    // Half go to float32, which every engine has. The others take the types in turn, each round
-    // with the next theme.
-    const bool has_float = std::ranges::count(types, DType::Float32) > 0;
-    const int64_t count = recipe.cases * (std::max(budget_, kDefaultBudget) - kFixedCases) /
-                          (kDefaultBudget - kFixedCases);
-    for (int64_t i = 0; i < count; ++i) {
-      const size_t turn = has_float ? i / 2 : i;
-      if (has_float && i % 2 == 0) {
-        add(DType::Float32, themes[turn % themes.size()]);
-      } else {
-        const size_t type = (turn + opset) % types.size();
-        add(types[type], themes[(type + turn / types.size()) % themes.size()]);
-      }
+  void add(const Version& version, int64_t drawn) {
+    std::string stem;
+    for (const std::string_view op : version.operators) stem += lower_case(op) + "_";
+    for (const auto& [kind, count] : deal_cases(version, drawn)) {
+      const auto [dtype, theme] = kind;
+      series_.push_back({.prefix = concat(stem, "v", version.opset, "_",
+                                          conformance::name_of(dtype), "_", name_of(theme), "_"),
+                         .version = &version,
+                         .dtype = dtype,
+                         .theme = theme,
+                         .count = count});
     }
   }
 
   uint64_t seed_;
-  int64_t budget_;
-  std::vector<CaseRef> cases_;
+  CaseList sweep_;
+  std::vector<Version> versions_ = all_versions();
+  std::vector<Series> series_;
+  size_t size_ = 0;
 };
 
 }  // namespace
@@ -146,6 +212,14 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
-std::vector<CaseRef> edge_cases(const SuiteSettings& settings) { return Lister(settings).list(); }
+CaseList edge_cases(const SuiteSettings& settings) {
+  const int64_t budget = settings.budget.value_or(kDefaultBudget);
+  const auto listing = std::make_shared<const Listing>(settings.seed, budget);
+  CaseList cases(listing->size(), [listing](size_t position) { return listing->at(position); });
+  if (budget >= kDefaultBudget) return cases;
+  return cases.only([&](size_t position) {
+    return Random(cases[position].name, ~settings.seed).between(1, kDefaultBudget) <= budget;
+  });
+}
 
 }  // namespace conformance::edges

@@ -6,7 +6,7 @@ namespace conformance::edges {
 
 // The suite that docs/edges.md describes. A case depends on its name and the seed alone, and a
 // larger budget only adds cases.
-std::vector<CaseRef> edge_cases(const SuiteSettings& settings);
+CaseList edge_cases(const SuiteSettings& settings);
 
 std::string lower_case(std::string_view text);
 

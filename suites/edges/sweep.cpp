@@ -1,6 +1,7 @@
 #include "suites/edges/sweep.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "reference/core/text.h"
@@ -93,12 +94,9 @@ Case make(const Point& p, uint64_t seed) {
   return std::move(d).finish();
 }
 
-void add_paddings(Point p, uint64_t seed, std::vector<CaseRef>& cases) {
+void add_paddings(Point p, std::vector<Point>& points) {
   const auto add = [&](const Point& point) {
-    if (!is_valid(point)) return;
-    cases.push_back({.name = name_of(point),
-                     .make = [point, seed] { return make(point, seed); },
-                     .operators = {std::string(point.sweep->op)}});
+    if (is_valid(point)) points.push_back(point);
   };
   for (const char* auto_pad : kAutoPads) {
     Point automatic = p;
@@ -112,8 +110,8 @@ void add_paddings(Point p, uint64_t seed, std::vector<CaseRef>& cases) {
 
 }  // namespace
 
-std::vector<CaseRef> sweep_cases(uint64_t seed) {
-  std::vector<CaseRef> cases;
+CaseList sweep_cases(uint64_t seed) {
+  const auto points = std::make_shared<std::vector<Point>>();
   for (const Sweep& sweep : sweeps()) {
     const Shape counts = {kLongestInput, kLargestKernel, kLargestStride, sweep.largest_dilation,
                           int64_t{1} << sweep.flags.size()};
@@ -121,10 +119,15 @@ std::vector<CaseRef> sweep_cases(uint64_t seed) {
     do {
       Point point{&sweep, at[0] + 1, at[1] + 1, at[2] + 1, at[3] + 1};
       point.flags = at[4];
-      add_paddings(point, seed, cases);
+      add_paddings(point, *points);
     } while (next_index(at, counts));
   }
-  return cases;
+  return {points->size(), [points, seed](size_t position) {
+            const Point& point = (*points)[position];
+            return CaseRef{.name = name_of(point),
+                           .make = [point, seed] { return make(point, seed); },
+                           .operators = {std::string(point.sweep->op)}};
+          }};
 }
 
 }  // namespace conformance::edges

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
-#include "suites/catalog.h"
+#include "suites/case_list.h"
 
 namespace conformance::edges {
 
 // Every small geometry of one axis of a pooling or convolution window.
-std::vector<CaseRef> sweep_cases(uint64_t seed);
+CaseList sweep_cases(uint64_t seed);
 
 }  // namespace conformance::edges

@@ -57,7 +57,7 @@ Case make_case(const Workload& workload, uint64_t seed) {
 
 }  // namespace
 
-std::vector<CaseRef> workload_cases(const SuiteSettings& settings) {
+CaseList workload_cases(const SuiteSettings& settings) {
   Workloads all;
   add_transformer_workloads(all);
   add_convolution_workloads(all);
@@ -69,7 +69,8 @@ std::vector<CaseRef> workload_cases(const SuiteSettings& settings) {
                      .make = [workload, seed = settings.seed] { return make_case(workload, seed); },
                      .operators = operators_of(skeleton_of(workload))});
   }
-  return cases;
+  std::ranges::sort(cases, {}, &CaseRef::name);
+  return CaseList(std::move(cases));
 }
 
 }  // namespace conformance

@@ -7,6 +7,6 @@
 namespace conformance {
 
 // Models at real sizes, with seeded inputs and weights. See docs/cases.md.
-std::vector<CaseRef> workload_cases(const SuiteSettings& settings);
+CaseList workload_cases(const SuiteSettings& settings);
 
 }  // namespace conformance
