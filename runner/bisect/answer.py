@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from .history import History
+from .installation import find_conformance
 from .options import Options
 from .search import Finding
-from .trial import find_conformance
 
 MOST_LISTED = 20
 

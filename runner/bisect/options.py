@@ -9,8 +9,16 @@ from typing import NoReturn, Sequence
 
 from .errors import UsageError
 from .failures import MATCH_LEVELS
+from .installation import config_path, version
 
 EPILOG = """\
+Examples:
+  conformance-bisect --config my.json --case test_averagepool_2d_ceil \\
+      --repo ../compiler --good v1.0 --bad main --build ./build.sh
+  conformance-bisect --config my.json --case test_averagepool_2d_ceil \\
+      --versions 1.19.2,1.20.1,1.21.0 --build ./install.sh
+  git bisect run conformance-bisect --step --config my.json --case test_averagepool_2d_ceil
+
 The build command and the config see BISECT_TREE (the checkout under test) or BISECT_VERSION.
 Exit codes: 0 found; 1 skips leave a range; 2 bad usage, or the ends are not as given.
 With --step: 0 good; 1 bad; 125 skip; 128 bad usage, which stops `git bisect run`."""
@@ -48,12 +56,18 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see --help")
 
 
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        print(parser.prog, version())
+        parser.exit()
+
+
 def _absolute(text: str) -> Path:
     return Path(text).absolute()
 
 
 def _version_list(text: str) -> list[str]:
-    versions = [version.strip() for version in text.split(",") if version.strip()]
+    versions = [part.strip() for part in text.split(",") if part.strip()]
     if len(versions) < 2 or len(set(versions)) < len(versions):
         raise argparse.ArgumentTypeError("give two or more different versions, oldest first")
     return versions
@@ -68,7 +82,8 @@ def _parser() -> _Parser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--config", required=True, type=_absolute, metavar="FILE")
+    add("--version", action=_ShowVersion, nargs=0, dest=argparse.SUPPRESS, help="show it and exit")
+    add("--config", required=True, type=config_path, metavar="FILE|NAME")
     add("--case", required=True, metavar="NAME")
     add("--build", metavar="CMD", help="a shell command that builds or installs one revision")
     add("--build-timeout", type=float, metavar="SECONDS", help="skip a revision that takes longer")

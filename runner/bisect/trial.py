@@ -6,22 +6,14 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import Mapping
 
 from .errors import UntestableError, UsageError
 from .failures import Result
+from .installation import find_conformance
 from .options import Options
 from .processes import log_tail, run_logged
-
-
-def find_conformance() -> str:
-    beside = Path(sys.argv[0]).resolve().with_name("conformance")
-    found = shutil.which(beside) or shutil.which("conformance")
-    if found is None:
-        raise UsageError(f"{beside} is missing, and PATH has no conformance; install both together")
-    return found
 
 
 def results_of_case(report_file: Path, options: Options) -> list[Result]:

@@ -11,7 +11,7 @@ namespace {
 
 void add_gate_side(CLI::App& gate, const std::string& role, GateSide& side) {
   gate.add_option("--" + role, side.report, "Its report")->type_name("REPORT");
-  gate.add_option("--" + role + "-config", side.config, "Or a config to run")->type_name("FILE");
+  add_config(gate, "--" + role + "-config", side.config, "Or a config to run");
   add_repeated(gate, "--" + role + "-env", side.variables, "NAME=VALUE", "For that run");
 }
 
@@ -20,7 +20,7 @@ void add_gate(CLI::App& app, Action& action) {
   CLI::App& gate = *app.add_subcommand("gate", "Find what a dependency bump breaks and fixes");
   add_gate_side(gate, "baseline", a->baseline);
   add_gate_side(gate, "candidate", a->candidate);
-  gate.add_option("--config", a->run.config, "One config for both runs")->type_name("FILE");
+  add_config(gate, "--config", a->run.config, "One config for both runs");
   gate.add_option("--out", a->run.out, "Where gate.json goes (conformance-out)")->type_name("DIR");
   gate.add_flag("--strict", a->options.is_strict,
                 "Changed failures, new failing cases and grown errors block too");
@@ -59,7 +59,7 @@ void add_replay(CLI::App& app, Action& action) {
       ->type_name("PATH")
       ->required();
   replay.add_option("case", a->case_name)->type_name("NAME")->required();
-  replay.add_option("--config", a->config, "In place of the report's")->type_name("FILE");
+  add_config(replay, "--config", a->config, "In place of the report's");
   add_repeated(replay, "--suite", a->suites, "NAME|DIR", "Where the case is on this machine");
   add_repeated(replay, "--backend", a->backends, "NAME", "In place of those on which it failed");
   replay.add_option("--out", a->out, "(conformance-out/replay)")->type_name("DIR");

@@ -1,11 +1,14 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <memory>
 
 #include "reports/text_table.h"
 #include "runner/cli/command_line.h"
 #include "runner/cli/shared_options.h"
+#include "runner/cli/shipped_configs.h"
 #include "runner/commands/commands.h"
 #include "runner/commands/generate_command.h"
+#include "runner/config/usage_error.h"
 #include "runner/doctor/doctor.h"
 #include "runner/run/exit_code.h"
 #include "runner/run/provenance.h"
@@ -16,13 +19,18 @@ namespace {
 void add_run(CLI::App& app, Action& action) {
   auto a = std::make_shared<RunArguments>();
   CLI::App& run = *app.add_subcommand("run", "Run cases through the reference and the backends");
-  run.add_option("--config", a->config, "The suites and backends")->type_name("FILE")->required();
+  add_config(run, "--config", a->config, "The suites and backends")->required();
   run.add_option("--out", a->out, "Where report.json goes (conformance-out)")->type_name("DIR");
   add_run_options(run, *a);
   run.add_flag("--update-expectations", a->update_expectations, "Record these results as expected");
   run.add_flag("--ignore-expectations", a->ignore_expectations, "Let every failure fail the run");
   add_ci_options(run, a->ci);
-  run.footer("Example:\n  conformance run --config configs/default.json -k '*averagepool*'");
+  run.footer([] {
+    return "Examples:\n  conformance run --config default\n"
+           "  conformance run --config my.json --suite edges --op MaxPool\n"
+           "  conformance run --config my.json -k '*averagepool*' --update-expectations\n\n" +
+           describe_shipped_configs();
+  });
   run.callback([a, &action] { action = [a] { return run_command(*a); }; });
 }
 
@@ -69,7 +77,9 @@ void add_list(CLI::App& app, Action& action) {
   list.add_option("what", a->what, "(operators)")
       ->check(CLI::IsMember({"operators", "cases", "suites", "backends"}));
   add_repeated(list, "--suite", a->suites, "NAME|DIR", "Whose cases count (onnx-node)");
-  list.footer("Example:\n  conformance list cases --suite regressions");
+  list.footer(
+      "Examples:\n  conformance list operators\n  conformance list cases --suite regressions\n"
+      "  conformance list suites\n  conformance list backends");
   list.callback([a, &action] { action = [a] { return list_command(a->what, a->suites); }; });
 }
 
@@ -104,14 +114,37 @@ void add_export(CLI::App& app, Action& action) {
 void add_doctor(CLI::App& app, Action& action) {
   auto a = std::make_shared<RunArguments>();
   CLI::App& doctor = *app.add_subcommand("doctor", "Say what each backend would load, or lacks");
-  doctor.add_option("--config", a->config, "The backends to start")->type_name("FILE");
+  add_config(doctor, "--config", a->config, "The backends to start");
   add_repeated(doctor, "--backend", a->backends, "NAME", "Only this backend");
   doctor.add_flag("--compile-only", a->compile_only, "Ask for no device");
-  doctor.footer("Example:\n  conformance doctor --config configs/iree-cpu.json");
+  doctor.footer("Example:\n  conformance doctor --config iree-cpu");
   doctor.callback([a, &action] { action = [a] { return doctor_command(*a); }; });
 }
 
+std::string overview() {
+  return "Examples:\n  conformance run --config default\n"
+         "  conformance show conformance-out test_averagepool_2d_ceil\n"
+         "  conformance gate --help\n\n" +
+         describe_shipped_configs() +
+         "\n\nExit codes: 0 as expected; 1 an unexpected result; 2 nothing trustworthy was tested."
+         "\nNO_COLOR turns colour off.";
+}
+
+// CLI11 would only say that a subcommand is required.
+void require_known_command(const CLI::App& app, std::string_view word) {
+  Strings names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw UsageError(unknown_name_message("command", word, names) + "\nRun with --help for more.");
+}
+
 }  // namespace
+
+CLI::Option* add_config(CLI::App& command, const std::string& name, fs::path& config,
+                        const std::string& help) {
+  const auto set = [&config](const std::string& argument) { config = config_path(argument); };
+  return command.add_option_function<std::string>(name, set, help)->type_name("FILE|NAME");
+}
 
 void add_repeated(CLI::App& command, const std::string& name, Strings& values,
                   const std::string& placeholder, const std::string& help) {
@@ -156,7 +189,13 @@ int run_command_line(int argc, char** argv) {
   add_core_commands(app, action);
   add_ci_commands(app, action);
   add_examining_commands(app, action);
+  app.footer(overview);  // last, or the commands would inherit it
+  if (argc < 2) {
+    std::cerr << app.help();
+    return kExitNothingTested;
+  }
   try {
+    require_known_command(app, argv[1]);
     app.parse(argc, argv);
     return action();
   } catch (const CLI::ParseError& error) {

@@ -13,7 +13,7 @@ void add_subject_options(CLI::App& command, SubjectArguments& a) {
   command.add_option("case", a.target, "A case's name or folder, or a model file")
       ->type_name("CASE|MODEL")
       ->required();
-  command.add_option("--config", a.run.config, "The backend")->type_name("FILE")->required();
+  add_config(command, "--config", a.run.config, "The backend")->required();
   command.add_option("--backend", a.run.backends, "Which, if the config has several")
       ->type_name("NAME")
       ->allow_extra_args(false);
@@ -44,7 +44,7 @@ void add_reduce(CLI::App& app, Action& action) {
       ->type_name("N")
       ->check(CLI::PositiveNumber);
   reduce.footer(
-      "Example:\n  conformance reduce --config configs/default.json --suite regressions "
+      "Example:\n  conformance reduce --config default --suite regressions "
       "test_pad_zero_then_maxpool_negative_input");
   reduce.callback([a, most_runs, &action] {
     action = [a, most_runs] { return reduce_command(*a, *most_runs); };

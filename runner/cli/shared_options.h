@@ -5,7 +5,15 @@
 #include "runner/cli/command_line.h"
 #include "runner/run/arguments.h"
 
+namespace CLI {
+class Option;
+}
+
 namespace conformance {
+
+// An option that takes a config file, or the name of a shipped one.
+CLI::Option* add_config(CLI::App& command, const std::string& name, fs::path& config,
+                        const std::string& help);
 
 // An option that is given once for each value, so that it swallows no positional argument.
 void add_repeated(CLI::App& command, const std::string& name, Strings& values,
