@@ -25,6 +25,7 @@ add_subdirectory(reports)
 add_subdirectory(suites)
 add_subdirectory(runner)
 add_subdirectory(examples/library)
+include(cmake/installation.cmake)
 
 file(MAKE_DIRECTORY "${CONFORMANCE_DATA_DIR}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${CONFORMANCE_DATA_DIR}/configs" SYMBOLIC)

@@ -17,7 +17,7 @@ create_engine() {
 install_engines() {
   local lists="${root:?}/scripts/engines" known name digest prefix
   known=$(basename -s .txt -a "$lists"/*.txt | xargs)
-  (($#)) || die "name one or more engines to install: $known"
+  (($#)) || die "name one or more engines to install: $known; or give --prefix DIR"
   for name in "$@"; do
     [[ -f "$lists/$name.txt" ]] || die "unknown engine '$name'. Known: $known"
     digest=$({ echo "${env_dir:?}" && cat "$lists/common.in" "$lists/$name.txt"; } |

@@ -57,8 +57,7 @@ def test_no_binary_names_the_toolchain(package):
 
 
 def test_it_runs_a_suite_with_its_own_libraries_alone(package, tmp_path):
-    config = package / "share" / "conformance" / "configs" / "onnxruntime.json"
-    command = [package / "bin" / "conformance", "run", "--config", config, "-k", "test_relu"]
+    command = [package / "bin" / "conformance", "run", "--config", "default", "-k", "test_relu"]
     done = run_bare(tmp_path, *command, LD_DEBUG="files", LD_DEBUG_OUTPUT=tmp_path / "loader")
     assert done.returncode == 0, done.stderr
     report = json.loads((tmp_path / "conformance-out" / "report.json").read_text())

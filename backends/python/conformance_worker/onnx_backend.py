@@ -32,7 +32,10 @@ def _import(name: str, for_module: str) -> Any:
         remedy = 'Install it, or set "python" or "path"'
         if for_module.startswith(_ADAPTERS) and error.name != for_module:
             engine = for_module.removeprefix(_ADAPTERS).replace("_", "-")
-            remedy = f'Run `./dev install {engine}`, or set "python" to an interpreter that has it'
+            remedy = (
+                f'Run `./dev install {engine}`, or set "python" to an interpreter that has it; '
+                "without a checkout, see docs/install.md"
+            )
         raise Refusal(f"{sys.executable} has no module '{error.name}'. {remedy}") from error
 
 

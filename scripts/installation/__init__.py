@@ -1,0 +1,1 @@
+"""What the package and an installation hold, and how they get into place."""
