@@ -20,6 +20,7 @@ enable_testing()
 add_custom_target(unit_tests)
 
 add_subdirectory(reference)
+add_subdirectory(text)
 add_subdirectory(backends)
 add_subdirectory(reports)
 add_subdirectory(suites)

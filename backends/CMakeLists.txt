@@ -1,6 +1,6 @@
 conformance_library(protocol FOLDERS protocol
   PUBLIC conformance::onnx_io
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE conformance::text nlohmann_json::nlohmann_json)
 
 # Each folder with a CMakeLists.txt is a backend, or code that several share.
 file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")

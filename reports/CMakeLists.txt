@@ -1,3 +1,3 @@
 conformance_library(reports FOLDERS .
   PUBLIC conformance::onnx_io
-  PRIVATE nlohmann_json::nlohmann_json utf8proc::utf8proc)
+  PRIVATE conformance::text nlohmann_json::nlohmann_json)

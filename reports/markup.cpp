@@ -1,21 +1,15 @@
 #include "reports/markup.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 
+#include <cctype>
 #include "reference/core/text.h"
+#include "text/characters.h"
 
 namespace conformance {
 namespace {
 
 constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
-
-bool is_printable(int32_t code_point) {
-  if (code_point == '\n' || code_point == '\t') return true;
-  // XML forbids U+FFFE and U+FFFF too.
-  return utf8proc_category(code_point) != UTF8PROC_CATEGORY_CC && (code_point | 1) != 0xFFFF;
-}
 
 std::string escape_xml(std::string_view text, std::string_view special) {
   std::string escaped;
@@ -35,15 +29,12 @@ std::string fence_around(const std::string& text, std::string fence) {
 std::string clean_text(std::string_view text) {
   std::string clean;
   while (!text.empty()) {
-    int32_t code_point = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
-                                         std::ssize(text), &code_point);
-    if (length > 0 && is_printable(code_point)) {
-      clean += text.substr(0, length);
-    } else if (code_point != '\r') {
+    const Character character = take_character(text);
+    if (character.is_plain || character.bytes == "\n" || character.bytes == "\t") {
+      clean += character.bytes;
+    } else if (character.bytes != "\r") {
       clean += kReplacementCharacter;
     }
-    text.remove_prefix(length > 0 ? length : 1);
   }
   return clean;
 }
@@ -66,6 +57,13 @@ std::string markdown_code(std::string_view text) {
   const std::string fence = fence_around(line, "`");
   const std::string_view gap = fence.size() > 1 ? " " : "";
   return concat(fence, gap, line, gap, fence);
+}
+
+std::string markdown_text(std::string_view text) {
+  const bool is_inert = std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view(" _-+").find(c) != std::string_view::npos;
+  });
+  return is_inert ? one_line(text) : markdown_code(text);
 }
 
 std::string markdown_block(std::string_view text) {

@@ -22,6 +22,8 @@ std::string xml_attribute(std::string_view text);
 
 // One line as a code span, in which links, mentions and HTML have no effect.
 std::string markdown_code(std::string_view text);
+// Ordinary words as they are, and anything else as a code span.
+std::string markdown_text(std::string_view text);
 std::string markdown_block(std::string_view text);
 
 // Cells are Markdown already. Rows past `most_rows` are only counted.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reference/core/errors.h"
+#include "text/json_file.h"
 
 namespace conformance {
 namespace {
@@ -352,9 +353,11 @@ void require_apart(const fs::path& input, const fs::path& out) {
 
 Report read_report(const fs::path& path) {
   const fs::path file = report_file(path);
-  const std::string text = read_file(file);
+  const std::string text = blank_json_extras(read_text_file(file));
+  require_json_depth(text, file);
   try {
     const Json json = Json::parse(text);
+    require_distinct_keys(text, file);
     const int64_t version = json.at("schema_version");
     require<BadReport>(version == kReportSchemaVersion, "its schema_version is ", version,
                        ", but this release reads ", kReportSchemaVersion);

@@ -1,8 +1,7 @@
 #include "reports/text_table.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
+#include "text/characters.h"
 
 namespace conformance {
 namespace {
@@ -16,18 +15,18 @@ size_t character_count(std::string_view text) {
 std::string printable(std::string_view text, std::string_view indent) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string safe;
+  bool is_line_start = true;
   while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         std::ssize(text), &code);
-    const std::string_view character = text.substr(0, length > 0 ? length : 1);
-    text.remove_prefix(character.size());
-    if (character == "\n" && !indent.empty()) {
+    // GitHub obeys a line that starts with "::", indented or not.
+    const bool is_command = starts_log_command(text) || (is_line_start && text.starts_with("::"));
+    const auto [bytes, is_plain, is_blank] = take_character(text);
+    is_line_start = bytes == "\n" || (is_line_start && is_blank);
+    if (bytes == "\n" && !indent.empty()) {
       safe.append("\n").append(indent);
-    } else if (length > 0 && (code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC)) {
-      safe += character;
+    } else if ((is_plain || bytes == "\t") && !is_command) {
+      safe += bytes;
     } else {
-      for (const unsigned char c : character) safe += {'\\', 'x', kHex[c >> 4], kHex[c & 15]};
+      for (const unsigned char c : bytes) safe += {'\\', 'x', kHex[c >> 4], kHex[c & 15]};
     }
   }
   return safe;

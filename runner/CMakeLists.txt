@@ -1,5 +1,6 @@
 conformance_library(runner FOLDERS *
   PUBLIC conformance::protocol conformance::reference conformance::reports conformance::suites
+    conformance::text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto utf8proc::utf8proc)
 set_property(SOURCE run/provenance.cpp PROPERTY
   COMPILE_DEFINITIONS CONFORMANCE_VERSION="${PROJECT_VERSION}")
@@ -9,5 +10,7 @@ set_property(SOURCE ${comparison} APPEND PROPERTY COMPILE_OPTIONS ${CONFORMANCE_
 
 add_executable(conformance cli/main.cpp)
 target_link_libraries(conformance PRIVATE conformance::runner)
+
+configure_file(config/config.schema.json "${CONFORMANCE_DATA_DIR}/config.schema.json" COPYONLY)
 
 add_subdirectory(bisect)

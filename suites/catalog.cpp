@@ -7,6 +7,7 @@
 
 #include "reference/onnx_io/text_format.h"
 #include "suites/generated.h"
+#include "text/characters.h"
 
 namespace conformance {
 namespace {
@@ -28,7 +29,9 @@ bool is_case_folder(const fs::path& folder) {
 void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found) {
   std::error_code unreadable;
   if (!fs::is_directory(path, unreadable)) {
-    if (path.extension() == kTextExtension) found.push_back(path);
+    // A link to a case that has moved is a broken case, not a stray file.
+    const bool is_lost = !path.has_extension() && !fs::exists(path, unreadable);
+    if (path.extension() == kTextExtension || is_lost) found.push_back(path);
   } else if (is_case_folder(path)) {
     found.push_back(path);
   } else if (const auto [place, is_new] = ancestors.insert(fs::canonical(path)); is_new) {
@@ -71,7 +74,7 @@ std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path) 
   for (fs::path& found : paths) {
     std::string name = short_name(found);
     if (uses[name] > 1) name = found.lexically_relative(path);
-    cases.push_back({suite, std::move(name), std::move(found)});
+    cases.push_back({suite, as_utf8(name), std::move(found)});
   }
   std::ranges::sort(cases, {}, &CaseRef::name);
   return cases;

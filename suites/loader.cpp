@@ -9,31 +9,45 @@
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
+#include "text/json_file.h"
 
 namespace conformance {
 namespace {
 
 constexpr std::string_view kDataSetPrefix = "test_data_set_";
 
-fs::path model_path(const CaseRef& ref) {
-  fs::path binary = ref.path / "model.onnx";
-  if (fs::exists(binary)) return binary;
-  if (!fs::is_directory(ref.path)) return ref.path;
-  fs::path text = ref.path / "model.onnxtxt";
-  return fs::exists(text) ? text : binary;
+// A pipe or a device would never end.
+fs::path regular_file(fs::path path) {
+  std::error_code unreadable;
+  const bool is_there = fs::exists(fs::symlink_status(path, unreadable));
+  require(!is_there || fs::is_regular_file(path, unreadable), path.string(),
+          fs::exists(path, unreadable) ? " is not a file" : " is a link that leads nowhere");
+  return path;
 }
 
+fs::path model_path(const CaseRef& ref) {
+  fs::path binary = ref.path / "model.onnx";
+  std::error_code absent;
+  if (fs::is_regular_file(binary, absent)) return binary;
+  if (!fs::is_directory(ref.path, absent)) return regular_file(ref.path);
+  const fs::path text = ref.path / "model.onnxtxt";
+  return regular_file(fs::exists(text) ? text : binary);
+}
+
+// Other keys are for other runners.
 void read_tolerances(const fs::path& path, Case& test_case) {
-  if (!fs::exists(path)) return;
-  try {
-    const auto json = nlohmann::json::parse(read_file(path), nullptr, true, true);
-    test_case.rtol = json.value("rtol", test_case.rtol);
-    test_case.atol = json.value("atol", test_case.atol);
-  } catch (const nlohmann::json::exception& error) {
-    fail(path.string(), ": ", error.what());
-  }
-  require(test_case.rtol >= 0 && test_case.atol >= 0, path.string(),
-          ": rtol and atol may not be negative");
+  if (!fs::exists(fs::symlink_status(path))) return;
+  const nlohmann::json json = read_json_file(regular_file(path));
+  require(json.is_object(), path.string(), ": it must hold an object, such as {\"rtol\": 0.001}");
+  const auto read = [&](const char* key, double& tolerance) {
+    const auto found = json.find(key);
+    if (found == json.end()) return;
+    require(found->is_number() && *found >= 0, path.string(), ": ", key,
+            " must be a number of at least 0, not ", found->dump());
+    tolerance = *found;
+  };
+  read("rtol", test_case.rtol);
+  read("atol", test_case.atol);
 }
 
 DataSet read_data_set(const fs::path& folder, const Graph& graph) {
@@ -49,8 +63,9 @@ void add_folder_data_sets(const fs::path& folder, Case& test_case) {
   std::map<std::pair<size_t, std::string>, fs::path> found;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(kDataSetPrefix) && entry.is_directory())
-      found[{name.size(), name}] = entry;
+    if (!name.starts_with(kDataSetPrefix)) continue;
+    require(entry.exists(), entry.path().string(), " is a link that leads nowhere");
+    if (entry.is_directory()) found[{name.size(), name}] = entry;
   }
   for (const auto& [order, path] : found) {
     test_case.data_sets.push_back(read_data_set(path, test_case.model.graph));

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "reference/core/text.h"
+#include "text/characters.h"
 
 namespace conformance {
 namespace {
@@ -16,6 +17,22 @@ namespace {
 bool is_executable(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+// A word of ASCII that any shell expands to `word`, so that it survives logs and the clipboard.
+std::string spelt_out(std::string_view word) {
+  // A substitution drops the line breaks at its end. Only newer shells can add them back.
+  std::string line_breaks;
+  for (; word.ends_with('\n'); word.remove_suffix(1)) line_breaks += "$'\\n'";
+  std::string format;
+  for (const unsigned char c : word) {
+    if (std::isalnum(c) != 0 || c == '_' || c == '/' || c == '.') {
+      format += static_cast<char>(c);
+    } else {
+      format += concat('\\', c >> 6, c >> 3 & 7, c & 7);
+    }
+  }
+  return concat("\"$(printf '", format, "')\"", line_breaks);
 }
 
 }  // namespace
@@ -59,6 +76,7 @@ std::string shell_quote(std::string_view word) {
     return std::isalnum(c) != 0 || std::string_view("_-+=:,./@").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  if (!is_plain_text(word)) return spelt_out(word);
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
   return quoted + "'";

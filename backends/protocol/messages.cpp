@@ -6,6 +6,7 @@
 
 #include "reference/core/errors.h"
 #include "reference/onnx_io/value_io.h"
+#include "text/json_file.h"
 
 namespace conformance::protocol {
 namespace {
@@ -24,12 +25,9 @@ std::string dump(const Json& header) {
 // Reads a message's header, and turns every way in which it can be broken into a ProtocolError.
 template <typename Read>
 auto with_header(const Message& message, const Read& read) {
-  constexpr int kDeepest = 100;
   try {
-    return read(Json::parse(message.at(0), [](int depth, Json::parse_event_t, Json&) {
-      require<ProtocolError>(depth < kDeepest, "the header nests too deep");
-      return true;
-    }));
+    require_json_depth(message.at(0), "header");
+    return read(Json::parse(message[0]));
   } catch (const std::exception& error) {
     throw ProtocolError(error.what());
   }

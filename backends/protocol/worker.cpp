@@ -9,7 +9,7 @@
 
 #include "backends/protocol/crash_handler.h"
 #include "reference/core/errors.h"
-#include "reference/core/limits.h"
+#include "text/limit_settings.h"
 
 namespace conformance::protocol {
 namespace {
@@ -49,7 +49,7 @@ Message answer(Backend& backend, const Request& request) {
   } catch (const std::exception& error) {
     const bool is_compiling = current_stage == "import" || current_stage == "compile";
     failure = {.kind = is_compiling ? OutcomeKind::CompileError : OutcomeKind::RunError,
-               .message = error.what(),
+               .message = with_limit_remedy(error.what()),
                .stage = current_stage};
   }
   return encode(Reply{.id = request.id, .outcomes = {failure}});
@@ -68,12 +68,11 @@ int serve(const std::function<std::unique_ptr<Backend>(const Hello&)>& start) {
     return 2;
   }
   install_crash_handler();
-  // The runner applies the config's limits to the cases, and its own to this process.
-  limits() = {.tensor_bytes = INT64_MAX, .graph_nesting = INT64_MAX};
 
   MessageReader reader;
   std::unique_ptr<Backend> backend;
   try {
+    read_limits_variable();
     const std::optional<Message> hello = receive(reader);
     if (!hello) return 2;
     backend = start(decode_hello(*hello));

@@ -74,9 +74,18 @@ void write_file_atomically(const fs::path& path, std::string_view contents) {
 
 void replace_file(const fs::path& path, const std::function<bool(int fd)>& write) {
   create_parent(path);
+  struct stat previous{};
+  const bool is_there = stat(path.c_str(), &previous) == 0;
+  if (is_there && !S_ISREG(previous.st_mode)) {
+    // A pipe or a device, such as /dev/stdout, is written to and never replaced.
+    const OpenFile stream(path, O_WRONLY);
+    if (stream.fd() < 0 || !write(stream.fd())) fail_with_errno("write", path);
+    return;
+  }
   const fs::path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
   const fs::path draft = concat(target.string(), ".", getpid(), ".tmp");
   const OpenFile file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  if (is_there) fchmod(file.fd(), previous.st_mode & 0777);
   if (file.fd() < 0 || !write(file.fd()) || fsync(file.fd()) != 0 ||
       std::rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;

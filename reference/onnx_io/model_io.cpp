@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "reference/core/errors.h"
+#include "reference/core/limits.h"
 #include "reference/core/schema.h"
 #include "reference/onnx_io/graph_conversion.h"
 #include "reference/onnx_io/text_format.h"
@@ -21,7 +22,15 @@ class ExternalDataLoader {
 
   void load(onnx::ModelProto& model) {
     if (model.has_graph()) load(*model.mutable_graph());
-    for (auto& function : *model.mutable_functions()) load_each(*function.mutable_node());
+    for (auto& function : *model.mutable_functions()) {
+      load_each(*function.mutable_node());
+      load_each(*function.mutable_attribute_proto());
+    }
+    // We never run these, but a backend must not be handed a way out of the folder.
+    for (auto& training : *model.mutable_training_info()) {
+      if (training.has_initialization()) load(*training.mutable_initialization());
+      if (training.has_algorithm()) load(*training.mutable_algorithm());
+    }
   }
 
  private:
@@ -37,14 +46,16 @@ class ExternalDataLoader {
     if (sparse.has_indices()) load(*sparse.mutable_indices());
   }
 
-  void load(onnx::NodeProto& node) {
-    for (auto& attribute : *node.mutable_attribute()) {
-      if (attribute.has_t()) load(*attribute.mutable_t());
-      if (attribute.has_sparse_tensor()) load(*attribute.mutable_sparse_tensor());
-      if (attribute.has_g()) load(*attribute.mutable_g());
-      load_each(*attribute.mutable_tensors());
-    }
+  void load(onnx::AttributeProto& attribute) {
+    if (attribute.has_t()) load(*attribute.mutable_t());
+    if (attribute.has_sparse_tensor()) load(*attribute.mutable_sparse_tensor());
+    if (attribute.has_g()) load(*attribute.mutable_g());
+    load_each(*attribute.mutable_tensors());
+    load_each(*attribute.mutable_sparse_tensors());
+    load_each(*attribute.mutable_graphs());
   }
+
+  void load(onnx::NodeProto& node) { load_each(*node.mutable_attribute()); }
 
   void load(onnx::GraphProto& graph) {
     load_each(*graph.mutable_initializer());
@@ -55,6 +66,24 @@ class ExternalDataLoader {
   const fs::path& folder_;
   bool found_any_ = false;
 };
+
+// How many subgraphs were open where the parser gave up.
+int64_t depth_of_last_node(const onnx::GraphProto& graph) {
+  if (graph.node().empty() || graph.node().rbegin()->attribute().empty()) return 0;
+  const onnx::AttributeProto& last = *graph.node().rbegin()->attribute().rbegin();
+  return last.has_g() ? 1 + depth_of_last_node(last.g()) : 0;
+}
+
+void parse_model_proto(std::string_view bytes, onnx::ModelProto& proto) {
+  try {
+    parse_proto(bytes, proto, "model");
+  } catch (const InvalidModel&) {
+    require<LimitExceeded>(depth_of_last_node(proto.graph()) <= limits().graph_nesting,
+                           "graphs nest more than ", limits().graph_nesting,
+                           " deep (limits.graph_nesting)");
+    throw;
+  }
+}
 
 // The checker asks for things that engines do not need, and that say nothing about meaning.
 void excuse_formalities(onnx::ModelProto& proto) {
@@ -91,7 +120,7 @@ void check(onnx::ModelProto& proto, const Model& model) {
 
 LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
   onnx::ModelProto proto;
-  parse_proto(bytes, proto, "model");
+  parse_model_proto(bytes, proto);
   ExternalDataLoader external(folder);
   external.load(proto);
   if (external.found_any()) bytes = proto.ByteSizeLong() < INT_MAX ? proto.SerializeAsString() : "";
@@ -101,18 +130,20 @@ LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
 }
 
 LoadedModel load_model(const fs::path& path) {
-  std::string contents = read_file(path);
+  std::string contents = read_proto_file(path);
   try {
     if (path.extension() == kTextExtension) contents = parse_text_case(contents).model_bytes;
     return load_model_bytes(std::move(contents), path.has_parent_path() ? path.parent_path() : ".");
   } catch (const InvalidModel& error) {
     fail(path.string(), ": ", error.what());
+  } catch (const LimitExceeded& error) {
+    fail<LimitExceeded>(path.string(), ": ", error.what());
   }
 }
 
 Model parse_model(std::string_view bytes) {
   onnx::ModelProto proto;
-  parse_proto(bytes, proto, "model");
+  parse_model_proto(bytes, proto);
   return model_from_proto(proto);
 }
 

@@ -6,7 +6,9 @@
 #include <fstream>
 #include <utility>
 
+#include <google/protobuf/io/coded_stream.h>
 #include "reference/core/errors.h"
+#include "reference/core/limits.h"
 #include "reference/onnx_io/raw_data.h"
 
 namespace conformance {
@@ -70,6 +72,7 @@ fs::path external_file(const fs::path& folder, const std::string& location) {
   const fs::path root = fs::weakly_canonical(folder);
   const fs::path file = fs::weakly_canonical(root / relative);
   const fs::path inside = file.lexically_relative(root);
+  require(location.find('\0') == std::string::npos, "an external data location holds a NUL");
   require(!location.empty() && relative.is_relative() && !inside.empty() && *inside.begin() != "..",
           "external data '", location, "' lies outside the model's folder");
   require(fs::is_regular_file(file), "external data '", location, "' is missing");
@@ -184,8 +187,12 @@ bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
   require(available >= std::max<int64_t>(length, 0), "external data '", location,
           "' is shorter than its offset and length say");
 
+  if (length < 0) length = available;
+  require<LimitExceeded>(length <= limits().tensor_bytes, "external data '", location, "' of ",
+                         length, " bytes is above the limit of ", limits().tensor_bytes,
+                         " bytes (limits.tensor_bytes)");
   std::string& bytes = *proto.mutable_raw_data();
-  bytes.resize(length < 0 ? available : length);
+  bytes.resize(length);
   std::ifstream file(path, std::ios::binary);
   file.seekg(offset).read(bytes.data(), std::ssize(bytes));
   require(file.good(), "external data '", location, "' cannot be read");
@@ -194,10 +201,24 @@ bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
   return true;
 }
 
+std::string read_proto_file(const fs::path& path) {
+  std::error_code no_size;
+  const uintmax_t size = fs::file_size(path, no_size);
+  require<LimitExceeded>(no_size || size < INT_MAX, path.string(), ": its ", size,
+                         " bytes are above protobuf's 2 GiB; use external data or .npy");
+  return read_file(path);
+}
+
 void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
                  std::string_view what) {
-  require(bytes.size() < INT_MAX && proto.ParseFromString(bytes), "not a whole ONNX ", what,
-          ": it is cut short or of another format");
+  // Protobuf stops at 100 levels by itself, and each subgraph takes three.
+  constexpr int64_t kMostSubgraphs = 1000;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                                std::min<size_t>(bytes.size(), INT_MAX));
+  stream.SetRecursionLimit(100 + 3 * std::min(limits().graph_nesting, kMostSubgraphs));
+  require(bytes.size() < INT_MAX && proto.ParseFromCodedStream(&stream) &&
+              stream.ConsumedEntireMessage(),
+          "not a whole ONNX ", what, ": it is cut short or of another format");
 }
 
 }  // namespace conformance

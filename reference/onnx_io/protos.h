@@ -23,6 +23,9 @@ void type_to_proto(const Type& type, onnx::TypeProto& proto);
 // Returns whether there was any.
 bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder);
 
+// Refuses, without reading it, a file that is too large to be one message.
+std::string read_proto_file(const fs::path& path);
+
 // Throws InvalidModel, naming `what`, unless `bytes` is a whole message.
 void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
                  std::string_view what);

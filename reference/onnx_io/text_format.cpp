@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reference/core/errors.h"
+#include "reference/core/limits.h"
 #include "reference/onnx_io/protos.h"
 
 namespace conformance {
@@ -58,12 +59,31 @@ size_t start_of_data_sets(std::string_view text) {
   return text.size();
 }
 
+// ONNX's parser recurses at each bracket, with no limit of its own.
+void require_shallow(std::string_view text) {
+  constexpr int64_t kRoomForTypes = 30;
+  int64_t depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '#') at = std::min(text.find('\n', at), text.size());
+    if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    }
+    if (c == '{' || c == '(') ++depth;
+    if (c == '}' || c == ')') --depth;
+    require<LimitExceeded>(depth - kRoomForTypes <= limits().graph_nesting,
+                           "graphs or types nest more than ", limits().graph_nesting,
+                           " deep (limits.graph_nesting)");
+  }
+}
+
 }  // namespace
 
 TextCase parse_text_case(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   require(text.find('\0') == std::string_view::npos, "not UTF-8 text");
   require(text.find_first_not_of(" \t\r\n") != std::string_view::npos, "the file is empty");
+  require_shallow(text);
   const std::string model_text(text.substr(0, start_of_data_sets(text)));
   onnx::OnnxParser model_parser(model_text.c_str());
   TextCase parsed{.model_bytes = parse<onnx::ModelProto>(model_parser).SerializeAsString()};

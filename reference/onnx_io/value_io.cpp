@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reference/core/errors.h"
+#include "reference/core/limits.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/protos.h"
 
@@ -151,6 +152,16 @@ std::string serialize_as(const Value& value, std::string_view name) {
   return proto.SerializeAsString();
 }
 
+std::string read_npy_file(const fs::path& path) {
+  constexpr int64_t kRoomForHeader = 1 << 20;
+  std::error_code no_size;
+  const auto size = static_cast<int64_t>(fs::file_size(path, no_size));
+  require<LimitExceeded>(no_size || size - kRoomForHeader <= limits().tensor_bytes, path.string(),
+                         ": its ", size, " bytes are above the limit of ", limits().tensor_bytes,
+                         " bytes (limits.tensor_bytes)");
+  return read_file(path);
+}
+
 }  // namespace
 
 Value parse_value(std::string_view bytes, const Type& declared, const fs::path& folder) {
@@ -181,15 +192,18 @@ std::string serialize_value(const Value& value, std::string_view name) {
 }
 
 Value read_value_file(const fs::path& path, const Type& declared) {
-  const std::string bytes = read_file(path);
+  const bool is_npy = path.extension() == ".npy";
+  const std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
   try {
-    if (path.extension() != ".npy") {
+    if (!is_npy) {
       return parse_value(bytes, declared, path.has_parent_path() ? path.parent_path() : ".");
     }
     if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
     return Value::optional(parse_npy(bytes, declared.element->dtype));
   } catch (const InvalidModel& error) {
     fail(path.string(), ": ", error.what());
+  } catch (const LimitExceeded& error) {
+    fail<LimitExceeded>(path.string(), ": ", error.what());
   }
 }
 
@@ -208,6 +222,8 @@ std::vector<fs::path> numbered_value_files(const fs::path& folder, std::string_v
         std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
     const std::string_view extension = rest;
     if (error != std::errc() || (extension != ".pb" && extension != ".npy")) continue;
+    // A pipe or a device would never end.
+    require(entry.is_regular_file(), entry.path().string(), " is not a file, or a link to one");
     const auto [place, is_new] = found.emplace(number, entry.path());
     if (!is_new) {
       fail(folder.string(), " holds two files for ", prefix, " ", number, "; remove one");

@@ -12,6 +12,7 @@
 #include "runner/doctor/doctor.h"
 #include "runner/run/exit_code.h"
 #include "runner/run/provenance.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
@@ -148,9 +149,11 @@ CLI::Option* add_config(CLI::App& command, const std::string& name, fs::path& co
 
 void add_repeated(CLI::App& command, const std::string& name, Strings& values,
                   const std::string& placeholder, const std::string& help) {
-  command.add_option(name, values, help + "; repeats")
+  // Given a list to fill, CLI11 would take a glob such as "[ab]*[01]" for a list itself.
+  const auto add = [&values](const std::string& value) { values.push_back(value); };
+  command.add_option_function<std::string>(name, add, help + "; repeats")
       ->type_name(placeholder)
-      ->allow_extra_args(false);
+      ->trigger_on_parse();
 }
 
 void add_run_options(CLI::App& run, RunArguments& a) {
@@ -197,11 +200,12 @@ int run_command_line(int argc, char** argv) {
   try {
     require_known_command(app, argv[1]);
     app.parse(argc, argv);
+    read_limits_variable();
     return action();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitAsExpected : kExitNothingTested;
   } catch (const std::exception& error) {
-    std::cerr << "conformance: " << printable(error.what(), "  ") << "\n";
+    std::cerr << "conformance: " << printable(with_limit_remedy(error.what()), "  ") << "\n";
     return kExitNothingTested;
   }
 }

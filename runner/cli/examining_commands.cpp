@@ -14,9 +14,11 @@ void add_subject_options(CLI::App& command, SubjectArguments& a) {
       ->type_name("CASE|MODEL")
       ->required();
   add_config(command, "--config", a.run.config, "The backend")->required();
-  command.add_option("--backend", a.run.backends, "Which, if the config has several")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--backend", [&a](const std::string& name) { a.run.backends = {name}; },
+          "Which, if the config has several")
+      ->type_name("NAME");
   command.add_option("--out", a.run.out, "For the finding (conformance-out)")->type_name("DIR");
   add_repeated(command, "--suite", a.run.suites, "NAME|DIR", "Where to look for the case");
   add_repeated(command, "--input", a.inputs, "NAME=FILE", "A .pb or .npy file for a model");

@@ -1,3 +1,13 @@
-#include "runner/cli/command_line.h"
+#include <csignal>
 
-int main(int argc, char** argv) { return conformance::run_command_line(argc, argv); }
+#include "runner/cli/command_line.h"
+#include "runner/commands/standard_output.h"
+#include "runner/run/exit_code.h"
+
+int main(int argc, char** argv) {
+  using namespace conformance;
+  // A file above `ulimit -f` is then a failed write like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int exit_code = run_command_line(argc, argv);
+  return finish_printing() ? exit_code : kExitNothingTested;
+}

@@ -7,6 +7,7 @@
 #include "reports/text_table.h"
 #include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
+#include "runner/commands/output_draft.h"
 #include "runner/config/scoped_variables.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
@@ -17,6 +18,9 @@
 
 namespace conformance {
 namespace {
+
+constexpr const char* kJson = "gate.json";
+constexpr const char* kSummary = "gate.md";
 
 // Construction checks all that it can, so that a typo in the candidate does not show only after
 // the baseline's run.
@@ -83,15 +87,33 @@ bool shapes_a_run(const RunArguments& run) {
          !verdict_options(run).empty();
 }
 
+// So that a gate that gives no verdict leaves none of an earlier one. A failure to write is
+// different: it must cost nothing that was there.
+class EarlierVerdict {
+ public:
+  explicit EarlierVerdict(fs::path out) : out_(std::move(out)) {}
+  EarlierVerdict(const EarlierVerdict&) = delete;
+  EarlierVerdict& operator=(const EarlierVerdict&) = delete;
+  ~EarlierVerdict() {
+    if (is_kept_) return;
+    std::error_code absent;
+    for (const char* name : {kJson, kSummary}) fs::remove(out_ / name, absent);
+  }
+
+  void keep() { is_kept_ = true; }
+
+ private:
+  fs::path out_;
+  bool is_kept_ = false;
+};
+
 }  // namespace
 
 int gate_command(const GateArguments& arguments) {
-  const fs::path json = arguments.run.out / "gate.json";
-  const fs::path summary = arguments.run.out / "gate.md";
   const CiOutputs& ci = arguments.run.ci;
   clear_ci_outputs(ci);
-  fs::remove(json);
-  fs::remove(summary);
+  const OutputDraft draft(arguments.run.out);
+  EarlierVerdict earlier(arguments.run.out);
 
   ReportSource baseline(arguments.baseline, arguments.run, "baseline");
   ReportSource candidate(arguments.candidate, arguments.run, "candidate");
@@ -103,15 +125,24 @@ int gate_command(const GateArguments& arguments) {
     require_apart(arguments.candidate.report, arguments.run.out / "baseline");
   if (candidate.has_to_run())
     require_apart(arguments.baseline.report, arguments.run.out / "candidate");
-  const Report& before = baseline.get();
-  const GateOutcome outcome = compare_reports(before, candidate.get(), arguments.options);
+  try {
+    baseline.get();
+    candidate.get();
+  } catch (const FileError&) {
+    earlier.keep();
+    throw;
+  }
+  const GateOutcome outcome = compare_reports(baseline.get(), candidate.get(), arguments.options);
+  earlier.keep();
 
   const std::string markdown = gate_to_markdown(outcome);
-  write_file_atomically(json, gate_to_json(outcome));
-  write_file_atomically(summary, markdown);
-  if (!ci.junit.empty()) write_file(ci.junit, gate_to_junit(outcome));
+  write_file_atomically(draft / kJson, gate_to_json(outcome));
+  write_file_atomically(draft / kSummary, markdown);
+  draft.publish();
+  if (!ci.junit.empty()) write_file_atomically(ci.junit, gate_to_junit(outcome));
   if (!ci.no_step_summary) append_step_summary(markdown);
-  print(concat(gate_to_text(outcome), "Details: ", printable(json.string()), "\n"));
+  print(concat(gate_to_text(outcome), "Details: ", printable((arguments.run.out / kJson).string()),
+               "\n"));
   return outcome.passes() ? kExitAsExpected : kExitUnexpected;
 }
 

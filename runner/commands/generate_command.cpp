@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "reference/reference.h"
+#include "reports/text_table.h"
 #include "runner/commands/commands.h"
+#include "runner/commands/output_draft.h"
 #include "runner/config/usage_error.h"
 #include "runner/run/exit_code.h"
 #include "runner/run/selection.h"
@@ -82,19 +84,22 @@ int generate_command(const GenerateArguments& arguments) {
   const Selection selection =
       select_cases({.suites = {suite_with_settings(arguments)}, .jobs = 1},
                    {.case_globs = arguments.case_globs, .operators = arguments.operators});
-  for (const std::string& warning : selection.warnings) print(concat("warning: ", warning, "\n"));
+  for (const std::string& warning : selection.warnings)
+    print(concat("warning: ", printable(warning), "\n"));
+  const OutputDraft draft(out);
   int64_t written = 0;
   for (const CaseRef& ref : selection.cases) {
     try {
       Case test_case = load_case(ref);
       if (!store_outputs(test_case) && !arguments.keeps_open_cases) continue;
-      write_case(test_case, out / safe_file_name(ref.name));
+      write_case(test_case, draft / safe_file_name(ref.name));
       ++written;
     } catch (const std::exception& error) {
       fail<UsageError>(ref.name, ": ", error.what());
     }
   }
-  print(concat("Wrote ", counted(written, "case"), " to ", out.string(), "\n"));
+  draft.publish();
+  print(concat("Wrote ", counted(written, "case"), " to ", printable(out.string()), "\n"));
   if (const int64_t left_out = std::ssize(selection.cases) - written; left_out > 0) {
     print(concat("Left out ", counted(left_out, "case"),
                  " on which correct engines may differ; --all writes them too\n"));

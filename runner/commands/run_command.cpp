@@ -32,11 +32,6 @@ std::string format_provenance(const Report& report) {
 
 }  // namespace
 
-void print(const std::string& text) {
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-}
-
 int finish_with_report(const Report& report, const Digest& digest, const fs::path& out) {
   print(format_report(report, digest, TerminalStyle::detect()));
   const std::string problem = why_nothing_was_tested(report, digest);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "reference/exec/interpreter.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 
@@ -56,6 +57,10 @@ ReferenceRun run_case_on_reference(const Case& test_case, const Registry& regist
     return {Status::Unsupported, error.what()};
   } catch (const InvalidModel& error) {
     return {Status::InvalidCase, error.what()};
+  } catch (const LimitExceeded& error) {
+    // Past a limit that the user has set, no backend is to try the case either.
+    return {names_a_limit(error.what()) ? Status::InvalidCase : Status::RunError,
+            with_limit_remedy(error.what())};
   } catch (const std::exception& error) {
     return {Status::RunError, error.what()};
   }

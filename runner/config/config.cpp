@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
 #include "reference/core/errors.h"
+#include "runner/commands/output_draft.h"
 #include "runner/config/backend_types.h"
 #include "runner/config/json_view.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
 #include "runner/iree_config/iree_config.h"
 #include "suites/generated.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
@@ -84,7 +87,10 @@ Json read_option(const JsonView& json, const OptionSpec& spec, const fs::path& f
 ExpectationsSource read_expectations_source(const JsonView& json, const fs::path& folder) {
   const std::string path = absolute_from(folder, json.text());
   if (path.empty()) return {};
-  return [path](bool may_be_missing) { return load_expectations(path, may_be_missing); };
+  return [path](bool is_for_update) {
+    if (is_for_update) require_updatable(path);
+    return load_expectations(path, /*may_be_missing=*/is_for_update);
+  };
 }
 
 std::vector<Skip> read_skips(const JsonView& json) {
@@ -149,19 +155,28 @@ std::vector<BackendConfig> read_backends(const JsonView& json, const fs::path& f
   return backends;
 }
 
-Limits read_limits(const JsonView& json) {
-  json.allow_keys({"tensor_bytes", "graph_nesting", "loop_iterations"});
-  Limits limits;
-  if (const auto bytes = json.find("tensor_bytes")) limits.tensor_bytes = bytes->integer(1);
-  if (const auto depth = json.find("graph_nesting")) limits.graph_nesting = depth->integer(1);
-  if (const auto loops = json.find("loop_iterations")) limits.loop_iterations = loops->integer(1);
-  return limits;
+void read_limits(const JsonView& json) {
+  json.allow_keys(limit_names());
+  for (const auto& [name, value] : json.members()) set_limit(name, value.integer(1));
+}
+
+// A config may raise the limit on its own depth, so it is read before that limit is known.
+void put_limits_in_force(const fs::path& path, bool is_iree) {
+  reset_limits();
+  if (!is_iree) {
+    set_limit("json_depth", kDeepestSetting);
+    const Json json = read_json_file(path);
+    reset_limits();
+    if (const auto chosen = JsonView(json, path).find("limits")) read_limits(*chosen);
+  }
+  read_limits_variable();
 }
 
 void read_config(const JsonView& json, Config& config) {
-  json.allow_keys({"suites", "backends", "timeout_seconds", "startup_timeout_seconds", "jobs",
-                   "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
+  json.allow_keys({"$schema", "suites", "backends", "timeout_seconds", "startup_timeout_seconds",
+                   "jobs", "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
                    "reference_expectations"});
+  if (const auto schema = json.find("$schema")) schema->text();
   const fs::path folder = config.path.parent_path();
   if (const auto suites = json.find("suites")) {
     config.suites = suites->texts();
@@ -174,7 +189,6 @@ void read_config(const JsonView& json, Config& config) {
   }
   if (const auto rule = json.find("tolerance")) config.tolerances = read_tolerances(*rule);
   if (const auto skips = json.find("skip")) config.skips = read_skips(*skips);
-  if (const auto limits = json.find("limits")) config.limits = read_limits(*limits);
   if (const auto time = json.find("timeout_seconds")) config.timeout_seconds = time->number(0.001);
   if (const auto time = json.find("startup_timeout_seconds")) {
     config.startup_timeout_seconds = time->number(0.001);
@@ -198,13 +212,17 @@ Config load_config(const fs::path& path) {
   require<UsageError>(fs::exists(path) && !fs::is_directory(path), "the config ", path.string(),
                       " is not a file; pass one such as configs/default.json to --config");
   Config config{.path = absolute_from(fs::current_path(), path)};
-  if (is_iree_config(path)) {
+  const bool is_iree = is_iree_config(path);
+  put_limits_in_force(path, is_iree);
+  if (is_iree) {
     read_iree_config(config);
-    return config;
+  } else {
+    Json json = read_json_file(path);
+    config.variables = expand_variables(json, path);
+    read_config(JsonView(json, path), config);
   }
-  Json json = read_json_file(path);
-  config.variables = expand_variables(json, path);
-  read_config(JsonView(json, path), config);
+  // So that a repro command sets it too.
+  if (const char* value = std::getenv(kLimitsVariable)) config.variables[kLimitsVariable] = value;
   return config;
 }
 

@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "reference/core/limits.h"
 #include "runner/config/tolerance.h"
 #include "runner/expectations/expectations.h"
 
 namespace conformance {
 
-// Reads the expectations that a config names; its argument says that the file may be missing.
-using ExpectationsSource = std::function<std::unique_ptr<Expectations>(bool may_be_missing)>;
+// Reads the expectations that a config names; for an update the file may be missing.
+using ExpectationsSource = std::function<std::unique_ptr<Expectations>(bool is_for_update)>;
 
 struct Skip {
   std::string case_glob;
@@ -34,6 +33,7 @@ struct BackendConfig {
 struct Config {
   fs::path path;                   // absolute
   Strings suites = {"onnx-node"};  // built-in names, or absolute paths
+  Strings replaced_suites;         // the config's own, where --suite took their place
   std::vector<BackendConfig> backends;
   ExpectationsSource reference_expectations;
   Tolerances tolerances;
@@ -43,11 +43,10 @@ struct Config {
   int64_t jobs = 0;             // 0: one for each core
   int64_t memory_limit_mb = 0;  // 0: a share of the machine's
   int64_t max_elements = 32;
-  Limits limits;
   StringMap variables;  // those of the environment that it read
 };
 
-// Throws UsageError, with the file, the place and the remedy.
+// Also puts its limits in force. What it throws names the file, the place and the remedy.
 Config load_config(const fs::path& path);
 
 // A built-in suite's name as it is; any other as an absolute path that starts at `folder`.

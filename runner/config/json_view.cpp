@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include "reference/core/errors.h"
 #include "runner/config/usage_error.h"
 
@@ -52,9 +53,11 @@ double JsonView::number(double least) const {
 }
 
 int64_t JsonView::integer(int64_t least) const {
-  expect(json_->is_number_integer() && json_->get<int64_t>() >= least,
+  // As in JSON Schema, 8e9 and 2.0 are whole numbers too.
+  const double value = json_->is_number() ? json_->get<double>() : NAN;
+  expect(value == std::floor(value) && value >= static_cast<double>(least),
          concat("a whole number of at least ", least));
-  return *json_;
+  return value < 0x1p63 ? json_->get<int64_t>() : INT64_MAX;
 }
 
 std::vector<JsonView> JsonView::items() const {

@@ -6,9 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "runner/config/json_file.h"
+#include "text/json_file.h"
 
 namespace conformance {
+
+using Json = nlohmann::json;
 
 // A value in a user's JSON file. Every reader throws UsageError with the file and the place, as
 // in "ci.json: backends[0].name must be text, not 3". The Json must outlive the view.

@@ -37,6 +37,7 @@ ToleranceRule read_rule(const JsonView& json) {
   const auto rtol = json.find("rtol");
   const auto atol = json.find("atol");
   const auto rule = json.find("rule");
+  if (rule && rule->is_object()) rule->allow_keys({"rule", "rtol", "atol"});
   if (!rtol && !atol) return rule ? read_rule(*rule) : ToleranceRule{};
   if (rule) json.reject("give either 'rule', or 'rtol' and 'atol'");
   return {.kind = Kind::Explicit,

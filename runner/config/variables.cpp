@@ -17,10 +17,19 @@ class Expander {
 
   std::map<std::string, std::string> read;
 
-  void expand(Json& json) {
-    if (json.is_string()) json = expand(std::string_view(json.get_ref<const std::string&>()));
+  void expand(Json& json, const std::string& place) {
+    if (json.is_string()) {
+      place_ = concat(file_.string(), ": ", place);
+      const std::string& text = json.get_ref<const std::string&>();
+      // A path or an argument would end there.
+      require<UsageError>(text.find('\0') == std::string::npos, place_, " holds a NUL; remove it");
+      json = expand(std::string_view(text));
+    }
     if (!json.is_structured()) return;
-    for (Json& item : json) expand(item);
+    for (const auto& [key, item] : json.items()) {
+      expand(item, json.is_array() ? concat(place, "[", key, "]")
+                                   : concat(place, place.empty() ? "" : ".", key));
+    }
   }
 
  private:
@@ -48,7 +57,7 @@ class Expander {
       if (text[at] == '{') ++depth;
       if (text[at] == '}' && --depth == 0) return at;
     }
-    fail<UsageError>(file_.string(), ": '", text, "' lacks its '}'");
+    fail<UsageError>(place_, ": '", text, "' lacks its '}'");
   }
 
   std::string value_of(std::string_view reference) {
@@ -57,19 +66,20 @@ class Expander {
     const bool has_default = separator != std::string_view::npos;
     const char* value = std::getenv(name.c_str());
     if (value != nullptr && (*value != '\0' || !has_default)) return read[name] = value;
-    require<UsageError>(has_default, file_.string(), ": the environment variable ", name,
+    require<UsageError>(has_default, place_, ": the environment variable ", name,
                         " is not set; set it, or write ${", name, ":-default}");
     return expand(reference.substr(separator + 2));
   }
 
   const fs::path& file_;
+  std::string place_;  // of the string in hand
 };
 
 }  // namespace
 
 std::map<std::string, std::string> expand_variables(Json& json, const fs::path& file) {
   Expander expander(file);
-  expander.expand(json);
+  expander.expand(json, "");
   return expander.read;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "runner/config/json_file.h"
+#include "runner/config/json_view.h"
 
 namespace conformance {
 

@@ -46,7 +46,7 @@ bool check_backend(const BackendConfig& backend, const WorkerSettings& settings)
   const std::string heading = "\n" + printable(concat(backend.name, " (", backend.type, "): "));
   try {
     const protocol::Identity identity = Worker(backend, settings).start();
-    if (backend.expectations) backend.expectations(/*may_be_missing=*/false);
+    if (backend.expectations) backend.expectations(/*is_for_update=*/false);
     print(heading + "ready\n");
     print_field("program", worker_command(backend, settings.config_folder).argv[0]);
     print_identity(identity);

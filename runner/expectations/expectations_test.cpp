@@ -180,7 +180,7 @@ TEST_F(ExpectationsTest, BadFilesAreRefusedWithARemedy) {
                  {R"({"case": "a", "skip": "x"}, {"case": "a", "skip": "y"})", "a second entry"},
                  {R"("a")", "must be an object"}}) {
     given({line});
-    EXPECT_THAT(load, ThrowsMessage<UsageError>(HasSubstr(message)));
+    EXPECT_THAT(load, ThrowsMessage<std::runtime_error>(HasSubstr(message)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "runner/commands/output_draft.h"
 #include "runner/config/json_view.h"
 #include "runner/iree_config/iree_lists.h"
 #include "runner/iree_config/json5.h"
@@ -33,11 +34,13 @@ void read_iree_config(Config& config) {
                         {"compile_flags", view.at("iree_compile_flags").texts()},
                         {"compiler_threads", true},
                         {"run_flags", view.at("iree_run_module_flags").texts()}};
-  config.backends.push_back(
-      {.name = name.text(),
-       .type = "iree",
-       .options = options.dump(),
-       .expectations = [path = config.path](bool) { return load_iree_lists(path); }});
+  config.backends.push_back({.name = name.text(),
+                             .type = "iree",
+                             .options = options.dump(),
+                             .expectations = [path = config.path](bool is_for_update) {
+                               if (is_for_update) require_updatable(path);
+                               return load_iree_lists(path);
+                             }});
 }
 
 }  // namespace conformance

@@ -15,21 +15,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Config config_in_force(const RunArguments& arguments) {
-  Config config = effective_config(arguments);
-  limits() = config.limits;
-  return config;
-}
-
 }  // namespace
 
 Examination::Examination(const SubjectArguments& arguments, const Strings& outputs)
     : arguments_(arguments.run),
-      config_(config_in_force(arguments.run)),
+      config_(effective_config(arguments.run)),
       subject_(load_subject(arguments, config_)),
-      probe_(config_, subject_) {
-  clear_outputs(subject_, arguments_.out, outputs);
-  fs::create_directories(arguments_.out);
+      probe_(config_, subject_),
+      outputs_(outputs),
+      draft_(arguments_.out) {
+  require_not_overwritten(subject_, arguments_.out, outputs);
   for (const std::string& note : subject_.notes) print(printable(note) + "\n");
 }
 
@@ -48,8 +43,10 @@ void Examination::write_json(const std::string& file, const Json& finding) const
   json["backend_runs"] = probe_.run_count();
   json["backend"] = report["backends"][0];
   json["environment"] = report["environment"];
-  write_file_atomically(arguments_.out / file,
+  write_file_atomically(draft_ / file,
                         json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  for (const std::string& name : outputs_) fs::remove_all(arguments_.out / name);
+  draft_.publish();
   print(concat("Details: ", printable((arguments_.out / file).string()), "\n"));
 }
 

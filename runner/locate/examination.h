@@ -6,6 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "runner/commands/output_draft.h"
 #include "runner/locate/probe.h"
 
 namespace conformance {
@@ -13,7 +14,7 @@ namespace conformance {
 // One subject on one backend, ready to run.
 class Examination {
  public:
-  // `outputs` are the names that the command writes in --out; earlier ones are removed.
+  // `outputs` are the names that the command writes in --out; earlier ones stay until write_json.
   Examination(const SubjectArguments& arguments, const Strings& outputs);
 
   const Subject& subject() const { return subject_; }
@@ -22,7 +23,11 @@ class Examination {
   // "conformance NAME --config ... --backend ...", with the options that change a verdict.
   Strings command(const std::string& name) const;
 
-  // Writes `finding` into --out, after the subject, the backend and the environment.
+  // Where the command writes its other outputs.
+  const OutputDraft& draft() const { return draft_; }
+
+  // Writes `finding`, after the subject, the backend and the environment, and then puts all
+  // outputs in place of the earlier ones.
   void write_json(const std::string& file, const nlohmann::ordered_json& finding) const;
 
  private:
@@ -30,6 +35,8 @@ class Examination {
   Config config_;
   Subject subject_;
   Probe probe_;
+  Strings outputs_;
+  OutputDraft draft_;
 };
 
 // As in report.json.

@@ -117,7 +117,7 @@ int locate_command(const SubjectArguments& arguments) {
     print_location(location, test_case.model.graph);
     if (location.culprit) {
       const fs::path folder = arguments.run.out / "located";
-      write_case(location.culprit->excerpt, folder);
+      write_case(location.culprit->excerpt, examination.draft() / "located");
       Strings next = examination.command("reduce");
       next.insert(next.end(), {"--out", arguments.run.out, folder});
       print(concat("To shrink it into a bug report: ", printable(shell_command(next)), "\n"));

@@ -75,7 +75,7 @@ Subject load_subject(const SubjectArguments& arguments, const Config& config) {
   return {ref.suite, ref.name, ref.path, load_case(ref)};
 }
 
-void clear_outputs(const Subject& subject, const fs::path& out, const Strings& names) {
+void require_not_overwritten(const Subject& subject, const fs::path& out, const Strings& names) {
   for (const std::string& name : names) {
     if (subject.path.empty() || !fs::exists(out / name)) continue;
     const fs::path inside =
@@ -83,7 +83,6 @@ void clear_outputs(const Subject& subject, const fs::path& out, const Strings& n
     require<UsageError>(*inside.begin() == "..", "that would overwrite ", subject.path.string(),
                         "; choose another --out");
   }
-  for (const std::string& name : names) fs::remove_all(out / name);
 }
 
 }  // namespace conformance

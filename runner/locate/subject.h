@@ -30,7 +30,7 @@ struct Subject {
 // Throws UsageError, or what the loader throws for broken files.
 Subject load_subject(const SubjectArguments& arguments, const Config& config);
 
-// Removes what an earlier call wrote under these names, which must not hold the subject itself.
-void clear_outputs(const Subject& subject, const fs::path& out, const Strings& names);
+// What is in `out` under these names will be replaced, so it must not hold the subject itself.
+void require_not_overwritten(const Subject& subject, const fs::path& out, const Strings& names);
 
 }  // namespace conformance

@@ -7,6 +7,7 @@
 #include "reference/core/errors.h"
 #include "reports/report_json.h"
 #include "reports/result_summary.h"
+#include "runner/commands/output_draft.h"
 #include "runner/config/usage_error.h"
 #include "runner/gate/environment_diff.h"
 
@@ -101,15 +102,16 @@ void require_distinct(const std::vector<Result>& sorted) {
                    " is repeated, so these are not shards of one run; run them again");
 }
 
-// A report may come from anywhere, so a path in it must not lead out of its folder.
-bool stays_inside(const fs::path& relative) {
-  const fs::path normal = relative.lexically_normal();
-  return relative.is_relative() && *normal.begin() != ".." && *normal.begin() != ".";
+// A report may come from anywhere, so neither a path in it nor a link beside it may lead elsewhere.
+bool lies_among_artifacts(const fs::path& relative, const fs::path& folder) {
+  if (*relative.begin() != "artifacts" || relative != relative.lexically_normal()) return false;
+  std::error_code absent;
+  return fs::canonical(folder / relative, absent) == fs::canonical(folder / ".") / relative;
 }
 
 // Returns false if they did not come along with the report.
 bool copy_artifacts(const fs::path& relative, const fs::path& from, const fs::path& out) {
-  if (!stays_inside(relative) || !fs::exists(from / relative)) return false;
+  if (!lies_among_artifacts(relative, from)) return false;
   std::error_code absent;
   if (fs::equivalent(from / relative, out / relative, absent)) return true;
   fs::create_directories((out / relative).parent_path());
@@ -135,12 +137,7 @@ void add_warning(Strings& warnings, const std::string& warning) {
   if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
 }
 
-}  // namespace
-
-Report merge_shards(const std::vector<fs::path>& reports, const fs::path& out) {
-  for (const fs::path& path : reports) require_apart(path, out);
-  fs::remove(out / "report.json");  // an earlier merge's must not outlive a refusal
-  Parts parts = read_parts(reports);
+Report join_parts(Parts parts, const fs::path& out) {
   const Report& first = parts.begin()->second.report;
   Report merged{
       .environment = first.environment, .invocation = first.invocation, .backends = first.backends};
@@ -171,6 +168,21 @@ Report merge_shards(const std::vector<fs::path>& reports, const fs::path& out) {
   sort_results(merged.results);
   require_distinct(merged.results);
   return merged;
+}
+
+}  // namespace
+
+Report merge_shards(const std::vector<fs::path>& reports, const fs::path& out) {
+  for (const fs::path& path : reports) require_apart(path, out);
+  require_writable(out);
+  try {
+    return join_parts(read_parts(reports), out);
+  } catch (const fs::filesystem_error&) {
+    throw;  // a failure to copy the artifacts is no reason to lose the earlier report
+  } catch (const std::exception&) {
+    fs::remove(out / "report.json");  // an earlier merge's must not outlive a refusal
+    throw;
+  }
 }
 
 }  // namespace conformance

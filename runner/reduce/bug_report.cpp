@@ -31,11 +31,11 @@ std::string title(const Case& test_case, const Result& result) {
   constexpr size_t kMostNamed = 4;
   const std::vector<Node>& nodes = test_case.model.graph.nodes;
   Strings operators;
-  for (const Node& node : nodes) operators.push_back(node.op);
+  for (const Node& node : nodes) operators.push_back(markdown_text(node.op));
   const std::string what = nodes.empty() || nodes.size() > kMostNamed
                                ? "A model of " + counted(std::ssize(nodes), "node")
                                : join(operators, " + ");
-  return one_line(concat(what, " ", symptom(result), " at opset ", test_case.model.opset));
+  return concat(what, " ", symptom(result), " at opset ", test_case.model.opset);
 }
 
 std::string model_listing(const Case& test_case) {
@@ -70,7 +70,7 @@ std::string specification_links(const Graph& graph) {
 std::string versions_table(const BackendInfo& backend) {
   std::vector<Strings> rows;
   const auto add = [&](const std::string& what, const std::string& value) {
-    if (!value.empty()) rows.push_back({one_line(what), markdown_code(value)});
+    if (!value.empty()) rows.push_back({markdown_text(what), markdown_code(value)});
   };
   add("Backend", concat(backend.type, " ", backend.version));
   for (const auto& [key, value] : backend.options) add(key, value);

@@ -78,10 +78,10 @@ std::string repro_of(const Case& stored, Shrinker& shrinker, const Examination& 
 void write_reduced(Shrinker& shrinker, const Examination& examination, const fs::path& out) {
   Case stored = shrinker.best().test_case;
   stored.data_sets[0].stored_outputs = shrinker.expected_outputs();
-  write_case(stored, out / kFolder);
+  write_case(stored, examination.draft() / kFolder);
   Result result = shrinker.best().result;
   result.case_name = kFolder;
-  write_file_atomically(out / kBugReport,
+  write_file_atomically(examination.draft() / kBugReport,
                         bug_report(stored, result, shrinker.probe().backend(), kFolder,
                                    repro_of(stored, shrinker, examination)));
   for (const Node& node : stored.model.graph.nodes) {

@@ -7,9 +7,9 @@
 #include "reference/core/errors.h"
 #include "reports/result_summary.h"
 #include "runner/config/glob.h"
-#include "runner/config/json_file.h"
 #include "runner/config/usage_error.h"
 #include "runner/gate/transition.h"
+#include "text/json_file.h"
 
 namespace conformance {
 namespace {

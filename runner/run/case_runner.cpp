@@ -10,6 +10,7 @@
 #include "runner/run/request.h"
 #include "runner/run/stopwatch.h"
 #include "runner/supervise/interrupt.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
@@ -100,7 +101,8 @@ std::vector<Result> CaseRunner::run(const CaseRef& ref) {
   } catch (const Unsupported& error) {
     return same_for_all(ref, with_status(base, Status::Unsupported, error.what()));
   } catch (const std::exception& error) {
-    return same_for_all(ref, with_status(base, Status::InvalidCase, error.what()));
+    return same_for_all(ref,
+                        with_status(base, Status::InvalidCase, with_limit_remedy(error.what())));
   }
   return run_loaded(ref, test_case, base);
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <utility>
 #include "reference/core/errors.h"
 #include "runner/config/usage_error.h"
 
@@ -52,7 +53,7 @@ Config effective_config(const RunArguments& arguments) {
                       "--update-expectations and --ignore-expectations exclude each other");
   Config config = load_config(arguments.config);
   if (!arguments.suites.empty()) {
-    config.suites = arguments.suites;
+    config.replaced_suites = std::exchange(config.suites, arguments.suites);
     for (std::string& suite : config.suites) suite = resolve_suite(suite, fs::current_path());
   }
   if (!arguments.backends.empty()) keep_backends(arguments.backends, config.backends);

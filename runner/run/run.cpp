@@ -1,7 +1,5 @@
 #include "runner/run/run.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -13,6 +11,8 @@
 
 #include "reference/onnx_io/schemas.h"
 #include "reports/report_writer.h"
+#include "reports/text_table.h"
+#include "runner/commands/output_draft.h"
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
 #include "runner/iree_config/iree_config.h"
@@ -34,12 +34,8 @@ std::string utc_now() {
   return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
-// Found out now, not after an hour of running.
 fs::path writable(const fs::path& out) {
-  std::error_code error;
-  fs::create_directories(out, error);
-  require<UsageError>(!error && access(out.c_str(), W_OK | X_OK) == 0, "cannot write to ",
-                      out.string(), error ? ": " + error.message() : "", "; choose another --out");
+  require_writable(out);
   return out;
 }
 
@@ -191,7 +187,8 @@ class Run {
       }
       const int64_t changed = expectations->update(results);
       std::fputs(
-          concat("Expectations of '", backend, "': ", counted(changed, "change"), "\n").c_str(),
+          concat("Expectations of '", printable(backend), "': ", counted(changed, "change"), "\n")
+              .c_str(),
           stderr);
       for (Result& result : report_.results) judge(result);
     }
@@ -219,7 +216,6 @@ FinishedRun run_config(const RunArguments& arguments, KeepResults keep) {
   const Stopwatch stopwatch;
   catch_interrupts();
   const Config config = effective_config(arguments);
-  limits() = config.limits;
   // ONNX takes as long to register its schemas as the suites take to list.
   const std::jthread registration([] { find_schema(kDefaultDomain, "Add", 1); });
   return Run(config, arguments, keep).execute(stopwatch);

@@ -13,13 +13,20 @@
 #include "runner/config/usage_error.h"
 #include "runner/run/provenance.h"
 #include "suites/generated.h"
+#include "text/characters.h"
 
 namespace conformance {
 namespace {
 
 // A folder goes by its last name, so that reports from two machines match, or by as many more as
 // tell it from the other suites.
-std::string name_of_folder(const fs::path& folder, const Strings& suites) {
+std::string name_of_folder(const fs::path& folder, const Config& config) {
+  Strings suites = config.suites;
+  // Expectations and recordings go by that name, so a repro command must come to the same.
+  const Strings& replaced = config.replaced_suites;
+  if (std::ranges::count(replaced, folder.string()) > 0) {
+    suites.insert(suites.end(), replaced.begin(), replaced.end());
+  }
   fs::path name = folder.filename();
   const auto is_taken = [&] {
     return std::ranges::any_of(suites, [&](const std::string& other) {
@@ -30,10 +37,10 @@ std::string name_of_folder(const fs::path& folder, const Strings& suites) {
        rest = rest.parent_path()) {
     name = rest.filename() / name;
   }
-  return name;
+  return as_utf8(name.string());
 }
 
-void add_suite(const std::string& suite, const Strings& all_suites, Selection& selection,
+void add_suite(const std::string& suite, const Config& config, Selection& selection,
                std::map<std::string, CaseList>& lists) {
   if (is_generated_suite(suite)) {
     if (selection.suites.emplace(suite, suite).second) lists[suite] = generated_cases(suite);
@@ -41,7 +48,7 @@ void add_suite(const std::string& suite, const Strings& all_suites, Selection& s
   }
   const fs::path builtin = builtin_suite_folder(suite, installation_prefix() / "share/conformance");
   const fs::path path = builtin.empty() ? fs::path(suite) : builtin;
-  const std::string name = builtin.empty() ? name_of_folder(path, all_suites) : suite;
+  const std::string name = builtin.empty() ? name_of_folder(path, config) : suite;
   if (!selection.suites.emplace(name, suite).second) return;
   if (!fs::exists(path)) {
     require<UsageError>(builtin.empty(), "the files of the suite '", suite, "' are missing from ",
@@ -133,7 +140,7 @@ Selection select_cases(const Config& config, const RunArguments& arguments) {
                       config.path.string(), "; name one, such as \"onnx-node\"");
   Selection selection;
   std::map<std::string, CaseList> lists;
-  for (const std::string& suite : config.suites) add_suite(suite, config.suites, selection, lists);
+  for (const std::string& suite : config.suites) add_suite(suite, config, selection, lists);
   std::vector<CaseList> sorted;
   sorted.reserve(lists.size());
   for (const auto& [name, list] : lists) sorted.push_back(list);

@@ -11,6 +11,7 @@
 #include "backends/protocol/host.h"
 #include "reference/core/errors.h"
 #include "runner/supervise/interrupt.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
@@ -22,8 +23,9 @@ constexpr int64_t kFloodMiB = 256;
 constexpr auto kMemoryCheckInterval = 100ms;
 constexpr auto kTimeToLeave = 2s;
 
-Command with_temporary_folder(Command command, const fs::path& folder) {
+Command with_own_variables(Command command, const fs::path& folder) {
   command.env["TMPDIR"] = folder;
+  command.env[kLimitsVariable] = limits_text();
   return command;
 }
 
@@ -40,7 +42,7 @@ std::string_view read_some(int descriptor, bool& is_open) {
 }  // namespace
 
 Channel::Channel(Command command)
-    : process_(with_temporary_folder(std::move(command), temporary_.path())) {}
+    : process_(with_own_variables(std::move(command), temporary_.path())) {}
 
 bool Channel::read_socket() {
   const std::string_view bytes = read_some(process_.socket(), socket_is_open_);
@@ -109,7 +111,9 @@ std::optional<Fault> Channel::exchange(
         return std::nullopt;
       }
     } catch (const protocol::ProtocolError& error) {
-      return Fault{Fault::Kind::Garbled, concat("the worker's reply is garbled: ", error.what())};
+      const std::string_view fault = names_a_limit(error.what()) ? "refused" : "garbled";
+      return Fault{Fault::Kind::Garbled,
+                   with_limit_remedy(concat("the worker's reply is ", fault, ": ", error.what()))};
     }
     if (died) return died;
 

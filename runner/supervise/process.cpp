@@ -77,6 +77,7 @@ std::vector<char*> pointers_to(Strings& words) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
   // If memory runs out before our own limit is seen, the kernel is to pick the worker.
   const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
   [[maybe_unused]] ssize_t ignored = write(score, "1000", 4);

@@ -11,32 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.backends import identity_cases, shell_backend
+from tests.support.backends import identity_cases, plugin_backend, shell_backend
 from tests.support.product import BUILD, CONFORMANCE, run, validate_report
-
-# Passes every case but "bad", in whose place it sends BAD_REPLY.
-PLUGIN = """
-import json, os, struct, sys
-stream = os.fdopen(3, "rb")
-def receive():
-    head = stream.read(8)
-    if not head: sys.exit()
-    count = struct.unpack("<I", head[4:])[0]
-    return [stream.read(struct.unpack("<I", stream.read(4))[0]) for _ in range(count)]
-def message(header, *values):
-    parts = [json.dumps(header).encode(), *values]
-    return b"CNFM" + struct.pack("<I", len(parts)) + b"".join(
-        struct.pack("<I", len(part)) + part for part in parts)
-def reply(*values, **outcome):
-    outcome = {"status": "ok", "outputs": [["tensor"]], **outcome}
-    return message({"type": "reply", "id": request["id"], "outcomes": [outcome]}, *values)
-receive()
-os.write(3, message({"type": "ready", "protocol": 1}))
-while True:
-    header, model, x = receive()
-    request = json.loads(header)
-    os.write(3, BAD_REPLY if request["case"] == "bad" else reply(x))
-"""
 
 
 def run_with_bad_case(folder, backend, *args, **settings):
@@ -140,8 +116,7 @@ def test_failing_command(tmp_path, action, status, words):
     ],
 )
 def test_garbled_reply(tmp_path, bad_reply):
-    (tmp_path / "plugin.py").write_text(PLUGIN.replace("BAD_REPLY", f"({bad_reply})"))
-    backend = {"name": "mine", "type": "plugin", "command": [sys.executable, "plugin.py"]}
+    backend = plugin_backend(tmp_path, f"({bad_reply})")
     assert run_with_bad_case(tmp_path, backend)["status"] == "run_error"
 
 

@@ -1,11 +1,36 @@
 """Small real backends, and cases for them, that tests set up in a folder."""
 
 import stat
+import sys
 from pathlib import Path
 
 from onnx import numpy_helper
 
 from tests.support.cases import f32, node_case
+
+# Passes every case but "bad", in whose place it sends BAD_REPLY.
+PLUGIN = """
+import json, os, struct, sys
+stream = os.fdopen(3, "rb")
+def receive():
+    head = stream.read(8)
+    if not head: sys.exit()
+    count = struct.unpack("<I", head[4:])[0]
+    return [stream.read(struct.unpack("<I", stream.read(4))[0]) for _ in range(count)]
+def message(header, *values):
+    parts = [json.dumps(header).encode(), *values]
+    return b"CNFM" + struct.pack("<I", len(parts)) + b"".join(
+        struct.pack("<I", len(part)) + part for part in parts)
+def reply(*values, **outcome):
+    outcome = {"status": "ok", "outputs": [["tensor"]], **outcome}
+    return message({"type": "reply", "id": request["id"], "outcomes": [outcome]}, *values)
+receive()
+os.write(3, message({"type": "ready", "protocol": 1, **READY}))
+while True:
+    header, model, x = receive()
+    request = json.loads(header)
+    os.write(3, BAD_REPLY if request["case"] == "bad" else reply(x))
+"""
 
 
 def recorded(folder, outputs_by_case, name="board"):
@@ -41,3 +66,10 @@ def identity_cases(folder, *names):
             Path(folder) / "cases" / name
         )
     return str(Path(folder) / "cases")
+
+
+def plugin_backend(folder, bad_reply, ready="{}"):
+    """PLUGIN with two Python expressions: its reply to "bad", and more keys for its handshake."""
+    script = Path(folder) / "plugin.py"
+    script.write_text(PLUGIN.replace("BAD_REPLY", bad_reply).replace("READY", ready))
+    return {"name": "mine", "type": "plugin", "command": [sys.executable, "-I", "-S", str(script)]}

@@ -1,4 +1,4 @@
-#include "runner/config/json_file.h"
+#include "text/json_file.h"
 
 #include <utf8proc.h>
 
@@ -8,16 +8,16 @@
 #include <set>
 
 #include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
 
-constexpr size_t kDeepest = 100;
+using Json = nlohmann::json;
 
 std::string utf8_from_utf16(std::string_view bytes, bool is_big_endian, const fs::path& path) {
   const auto unit_at = [&](size_t at) {
-    require<UsageError>(at + 1 < bytes.size(), path.string(), ": its UTF-16 is cut short");
+    require<FileError>(at + 1 < bytes.size(), path.string(), ": its UTF-16 is cut short");
     return static_cast<uint8_t>(bytes[at + (is_big_endian ? 0 : 1)]) << 8 |
            static_cast<uint8_t>(bytes[at + (is_big_endian ? 1 : 0)]);
   };
@@ -55,28 +55,19 @@ std::string place_of(const fs::path& path, std::string_view text, size_t offset)
                 before.size() - (before.rfind('\n') + 1) + 1);
 }
 
-// The parser would let the last of two equal keys win without a word. `text` is valid JSON.
-void check_keys_and_depth(std::string_view text, const fs::path& path) {
-  std::vector<std::set<std::string>> open;
-  std::string_view last_string;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') {
-      last_string = text.substr(at, end_of_string(text, at) - at);
-      at += last_string.size() - 1;
-    } else if (c == '{' || c == '[') {
-      open.emplace_back();
-      if (open.size() > kDeepest) {
-        fail<UsageError>(place_of(path, text, at), ": nested more than ", kDeepest, " deep");
-      }
-    } else if (c == '}' || c == ']') {
-      open.pop_back();
-    } else if (c == ':' &&
-               !open.back().insert(Json::parse(last_string).get<std::string>()).second) {
-      fail<UsageError>(place_of(path, text, last_string.data() - text.data()), ": the key ",
-                       last_string, " is repeated; remove one");
-    }
+std::string string_value(std::string_view quoted) {
+  if (quoted.find('\\') != std::string_view::npos) return Json::parse(quoted);
+  return std::string(quoted.substr(1, quoted.size() - 2));
+}
+
+// The offset of the first bracket that opens more than `deepest` levels, if there is one.
+size_t first_beyond(std::string_view text, int64_t deepest) {
+  int64_t depth = 0;
+  for (size_t at = 0; at < text.size(); at = text[at] == '"' ? end_of_string(text, at) : at + 1) {
+    if (text[at] == '}' || text[at] == ']') --depth;
+    if ((text[at] == '{' || text[at] == '[') && ++depth > deepest) return at;
   }
+  return std::string_view::npos;
 }
 
 }  // namespace
@@ -110,24 +101,51 @@ std::string blank_json_extras(std::string text) {
   return text;
 }
 
+void require_json_depth(std::string_view text, const fs::path& path) {
+  const size_t at = first_beyond(text, json_depth_limit());
+  if (at == std::string_view::npos) return;
+  fail<LimitExceeded>(place_of(path, text, at), ": JSON is nested more than ", json_depth_limit(),
+                      " deep (limits.json_depth)");
+}
+
+void require_distinct_keys(std::string_view text, const fs::path& path) {
+  std::vector<std::set<std::string>> open;
+  std::string_view last_string;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      last_string = text.substr(at, end_of_string(text, at) - at);
+      at += last_string.size() - 1;
+    } else if (c == '{') {
+      open.emplace_back();
+    } else if (c == '}') {
+      open.pop_back();
+    } else if (c == ':' && !open.back().insert(string_value(last_string)).second) {
+      fail<FileError>(place_of(path, text, last_string.data() - text.data()), ": the key ",
+                      last_string, " is repeated; remove one");
+    }
+  }
+}
+
 Json parse_json_text(std::string text, const fs::path& path) {
   text = blank_json_extras(std::move(text));
-  require<UsageError>(text.find_first_not_of(" \t\r\n") != std::string::npos, path.string(),
-                      ": the file is empty; it must hold a JSON object");
+  require_json_depth(text, path);
+  require<FileError>(text.find_first_not_of(" \t\r\n") != std::string::npos, path.string(),
+                     ": the file is empty; it must hold a JSON object");
   // The parser takes a zero byte for the end of the text.
   if (const size_t zero = text.find('\0'); zero != std::string::npos) {
-    fail<UsageError>(place_of(path, text, zero), ": not a text file; save it as UTF-8");
+    fail<FileError>(place_of(path, text, zero), ": not a text file; save it as UTF-8");
   }
   try {
     Json json = Json::parse(text);
-    check_keys_and_depth(text, path);
+    require_distinct_keys(text, path);
     return json;
   } catch (const Json::parse_error& error) {
     const std::string_view what = error.what();
-    fail<UsageError>(place_of(path, text, error.byte - 1),
-                     ": not valid JSON: ", what.substr(std::min(what.find(": ") + 2, what.size())));
+    fail<FileError>(place_of(path, text, error.byte - 1),
+                    ": not valid JSON: ", what.substr(std::min(what.find(": ") + 2, what.size())));
   } catch (const Json::exception& error) {
-    fail<UsageError>(path.string(), ": not valid JSON: ", error.what());
+    fail<FileError>(path.string(), ": not valid JSON: ", error.what());
   }
 }
 

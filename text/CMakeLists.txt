@@ -1,0 +1,3 @@
+conformance_library(text FOLDERS .
+  PUBLIC conformance::onnx_io
+  PRIVATE nlohmann_json::nlohmann_json utf8proc::utf8proc)
