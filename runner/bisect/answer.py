@@ -11,6 +11,8 @@ from .history import History
 from .installation import find_conformance
 from .options import Options
 from .search import Finding
+from .terminal import say
+from .trial import glob_escape
 
 MOST_LISTED = 20
 
@@ -34,30 +36,28 @@ def make_answer(finding: Finding, history: History, options: Options) -> dict[st
 def print_answer(
     finding: Finding, answer: dict[str, Any], history: History, options: Options
 ) -> None:
-    print(flush=True)
+    say()
     backend = finding.failure.example["backend"]
-    show = [find_conformance(), "show", answer["report"], options.case, "--backend", backend]
-    subprocess.run(show, check=False)
+    show = [find_conformance(), "show", "--backend", backend]
+    subprocess.run([*show, "--", answer["report"], glob_escape(options.case)], check=False)
 
     if history.tree and not options.keep_tree:
-        print("The repro command needs the worktree, which only --keep-tree keeps.")
+        say("The repro command needs the worktree, which only --keep-tree keeps.")
 
     old, new = ("bad", "good") if options.find_fix else ("good", "bad")
-    print(f"\nLast {old} {history.noun}: {history.label(finding.last_old)}")
+    say(f"\nLast {old} {history.noun}: {history.label(finding.last_old)}")
     if answer["exact"]:
-        print(f"First {new} {history.noun}: {history.label(finding.suspects[0])}")
+        say(f"First {new} {history.noun}: {history.label(finding.suspects[0])}")
     else:
-        print(f"Skips hide the first {new} {history.noun}. It is one of these:")
+        say(f"Skips hide the first {new} {history.noun}. It is one of these:")
         for revision in finding.suspects[:MOST_LISTED]:
-            print(f"  {history.label(revision)}")
+            say(f"  {history.label(revision)}")
         if len(finding.suspects) > MOST_LISTED:
-            print(f"  and {len(finding.suspects) - MOST_LISTED} more")
+            say(f"  and {len(finding.suspects) - MOST_LISTED} more")
     if "diff" in answer:
-        print(f"{answer['diff_stat']}\nThe whole diff: {answer['diff']}")
+        say(f"{answer['diff_stat']}\nThe whole diff: {answer['diff']}")
     for moved in answer.get("submodules", []):
-        print(f"It moves the submodule {moved['path']}.")
+        say(f"It moves the submodule {moved['path']}.")
         if not options.submodule:
             ends = f"--{old} {finding.last_old[:12]} --{new} {finding.suspects[-1][:12]}"
-            print(
-                f"To search inside, run again with {ends} --submodule {shlex.quote(moved['path'])}"
-            )
+            say(f"To search inside, run again with {ends} --submodule {shlex.quote(moved['path'])}")

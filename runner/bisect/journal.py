@@ -8,6 +8,7 @@ import os
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from .errors import UsageError
 from .failures import Result
 from .options import Options
 
@@ -59,5 +60,9 @@ class Journal:
             "steps": [asdict(step) for step in self.steps.values()],
         }
         draft = self.path.with_suffix(".tmp")
-        draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-        os.replace(draft, self.path)
+        try:
+            draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+            os.replace(draft, self.path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise UsageError(f"cannot write {self.path}: {error.strerror}") from None

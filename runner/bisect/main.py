@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import sys
 import traceback
@@ -13,6 +14,7 @@ from .options import Options, parse_options
 from .processes import interrupt_on_termination
 from .search import Search
 from .single_step import run_step
+from .terminal import say
 
 EXIT_RANGE = 1
 EXIT_USAGE = 2
@@ -24,7 +26,7 @@ def run_search(options: Options) -> int:
     history = open_history(options)
     journal = Journal(options, (history.old_end, history.new_end))
     if journal.steps:
-        print(f"Resuming from {journal.path}; --restart starts afresh.")
+        say(f"Resuming from {journal.path}; --restart starts afresh.")
     journal.save()
     # After an interrupt the worktree stays, so that its build is not lost.
     try:
@@ -36,7 +38,7 @@ def run_search(options: Options) -> int:
         history.close()
         raise
     history.close()
-    print(f"Wrote {journal.path}")
+    say(f"Wrote {journal.path}")
     return 0 if answer["exact"] else EXIT_RANGE
 
 
@@ -58,10 +60,13 @@ def main() -> None:
     try:
         code = run(parse_options(sys.argv[1:]))
     except (UsageError, OSError) as error:
-        print(f"conformance-bisect: {error}", file=sys.stderr)
+        say(f"conformance-bisect: {error}", file=sys.stderr)
     except KeyboardInterrupt:
-        print("\nInterrupted." + ("" if is_step else " The same command resumes."), file=sys.stderr)
+        say("\nInterrupted." + ("" if is_step else " The same command resumes."), file=sys.stderr)
         code = EXIT_INTERRUPTED
     except Exception:
         traceback.print_exc()  # Python's own exit code, 1, would pass for a verdict
+    # What could not be printed was reported above. Python would try again, and exit with 120.
+    with contextlib.suppress(OSError):
+        sys.stdout.close()
     sys.exit(code)

@@ -12,6 +12,7 @@ from .failures import FAILURES, SUCCESSES, Failure, Verdict, describe, identity,
 from .history import History
 from .journal import Journal, Step
 from .options import Options
+from .terminal import say
 from .trial import run_trial
 
 
@@ -72,7 +73,7 @@ class Search:
         failing = [result for result in bad.results if result["status"] in FAILURES]
         if not failing:
             raise self._wrong_end(bad, "fail")
-        print(f"  {', '.join(sorted(set(map(describe, failing))))}")
+        say(f"  {', '.join(sorted(set(map(describe, failing))))}")
 
         good = self._observe(good_end, "the end that should pass")
         passing = {identity(r): r["status"] for r in good.results if r["status"] in SUCCESSES}
@@ -81,7 +82,7 @@ class Search:
             raise self._wrong_end(good, "pass")
         example = only_failure(changed)
         failure = Failure(example, self._options.match, passing[identity(example)])
-        print(f"  {failure.success}")
+        say(f"  {failure.success}")
         for step in (bad, good):
             self._record_verdict(step, failure)
         return failure
@@ -103,7 +104,7 @@ class Search:
         for fork in self._history.fork_points():
             verdict = self._judge(fork, failure, "where the two ends parted")
             if verdict == Verdict.SKIP:
-                print("  warning: the change may be older than this commit")
+                say("  warning: the change may be older than this commit")
             elif verdict == self._new_verdict:
                 self._journal.path.unlink()
                 raise UsageError(
@@ -114,7 +115,7 @@ class Search:
     def _judge(self, revision: str, failure: Failure, note: str) -> Verdict:
         step = self._observe(revision, note)
         verdict = self._record_verdict(step, failure)
-        print(f"  {verdict.value}: {step.reason}")
+        say(f"  {verdict.value}: {step.reason}")
         return verdict
 
     def _record_verdict(self, step: Step, failure: Failure) -> Verdict:
@@ -130,7 +131,7 @@ class Search:
     def _observe(self, revision: str, note: str) -> Step:
         steps = self._journal.steps
         label = self._history.label(revision)
-        print(f"{label} ({note}{', tested before' if revision in steps else ''})", flush=True)
+        say(f"{label} ({note}{', tested before' if revision in steps else ''})")
         if revision not in steps:
             name = f"{len(steps) + 1:02}-{quote(revision[:12], safe='')}"
             step = Step(revision, str(self._options.out / "bisect-steps" / name))

@@ -9,6 +9,7 @@ from .errors import UntestableError, UsageError
 from .failures import FAILURES, SUCCESSES, Failure, Result, Verdict, describe, only_failure
 from .git import GitError, git, top_level
 from .options import Options
+from .terminal import say
 from .trial import results_of_case, run_trial
 
 EXIT_SKIP = 125
@@ -24,7 +25,7 @@ def run_step(options: Options) -> int:
         verdict, reason = failure.judge(results) if failure else _judge_any_failure(results)
     except (UntestableError, GitError) as error:
         verdict, reason = Verdict.SKIP, str(error)
-    print(f"{verdict.value}: {reason}")
+    say(f"{verdict.value}: {reason}")
     if verdict == Verdict.SKIP:
         return EXIT_SKIP
     return int(verdict == (Verdict.GOOD if options.find_fix else Verdict.BAD))

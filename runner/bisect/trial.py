@@ -61,8 +61,12 @@ def _build(
         raise UntestableError(f"the build failed (exit {code}); see {log}\n{log_tail(log)}")
 
 
+def glob_escape(name: str) -> str:
+    return re.sub(r"([*?[\\])", r"\\\1", name)
+
+
 def _run_arguments(options: Options, out: Path) -> list[str]:
-    literal_case = re.sub(r"([*?[\\])", r"\\\1", options.case)
+    literal_case = glob_escape(options.case)
     arguments = ["--config", str(options.config), "--out", str(out), "-k", literal_case]
     # A step is no result to publish, and a skip in the expectations must not hide the case.
     arguments += ["--ignore-expectations", "--no-step-summary"]
