@@ -1,3 +1,8 @@
-conformance_library(reports FOLDERS .
+conformance_library(reports FOLDERS . html
   PUBLIC conformance::onnx_io
   PRIVATE conformance::text nlohmann_json::nlohmann_json)
+
+file(GLOB page_files CONFIGURE_DEPENDS html/page/*)
+add_custom_command(OUTPUT page.cpp DEPENDS html/embed_page.py ${page_files}
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/html/embed_page.py" page.cpp VERBATIM)
+target_sources(conformance_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")

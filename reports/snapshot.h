@@ -1,7 +1,7 @@
 #pragma once
 
 // A snapshot is the file in a mismatch's artifacts that holds its tensors for the HTML page.
-// html/page/data.d.ts describes its fields.
+// html/page/types.d.ts describes its fields.
 
 #include <string>
 

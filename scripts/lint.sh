@@ -9,7 +9,7 @@ if [[ "${1:-}" == --format ]]; then
   shift
 fi
 
-cpp=() compiled=() python=() typed=() shell=() workflows=()
+cpp=() compiled=() python=() typed=() shell=() workflows=() web=()
 while IFS= read -r -d '' file; do
   [[ -f "$file" ]] || continue
   case "$file" in
@@ -21,6 +21,7 @@ while IFS= read -r -d '' file; do
     *.h | *.cu | *.cl) cpp+=("$file") ;;
     tests/*.py) python+=("$file") ;;
     *.py) python+=("$file") typed+=("$file") ;;
+    *.js | *.ts | *.css) web+=("$file") ;;
     *github*.yml) workflows+=("$file") ;;
     *) if head -n 1 "$file" | grep -qaE '^#(!.*sh$| shellcheck)'; then shell+=("$file"); fi ;;
   esac
@@ -49,7 +50,16 @@ clang_tidy() {
     --extra-arg="--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")"
 }
 
+# shellcheck disable=SC2329 # called through each
+type_check_page() { CONDA_PREFIX=$web_tools tsc --project reports/html; }
+
+if ((${#web[@]})); then
+  web_tools=$(scripts/web_tools.sh linters)
+  PATH="$web_tools/bin:$PATH"
+fi
+
 if $rewrite; then
+  each web biome check --write --linter-enabled=false
   each cpp clang-format -i
   each python ruff check --quiet --select I --fix
   each python ruff format --quiet
@@ -60,6 +70,8 @@ else
   each python ruff check --quiet
   each python ruff format --quiet --check
   each typed mypy
+  each web biome check --error-on-warnings
+  each web type_check_page
   each compiled clang_tidy
 fi
 exit "$status"

@@ -15,6 +15,15 @@ void add_gate_side(CLI::App& gate, const std::string& role, GateSide& side) {
   add_repeated(gate, "--" + role + "-env", side.variables, "NAME=VALUE", "For that run");
 }
 
+void add_gate_options(CLI::App& command, GateOptions& options) {
+  command.add_flag("--strict", options.is_strict,
+                   "Changed failures, new failing cases and grown errors block too");
+  command.add_flag("--allow-missing-variants", options.allows_missing_variants,
+                   "A variant may go while another still passes the case");
+  command.add_flag("--allow-other-tolerance", options.allows_other_tolerance,
+                   "Compare reports that were judged by different rules");
+}
+
 void add_gate(CLI::App& app, Action& action) {
   auto a = std::make_shared<GateArguments>();
   CLI::App& gate = *app.add_subcommand("gate", "Find what a dependency bump breaks and fixes");
@@ -22,12 +31,7 @@ void add_gate(CLI::App& app, Action& action) {
   add_gate_side(gate, "candidate", a->candidate);
   add_config(gate, "--config", a->run.config, "One config for both runs");
   gate.add_option("--out", a->run.out, "Where gate.json goes (conformance-out)")->type_name("DIR");
-  gate.add_flag("--strict", a->options.is_strict,
-                "Changed failures, new failing cases and grown errors block too");
-  gate.add_flag("--allow-missing-variants", a->options.allows_missing_variants,
-                "A variant may go while another still passes the case");
-  gate.add_flag("--allow-other-tolerance", a->options.allows_other_tolerance,
-                "Compare reports that were judged by different rules");
+  add_gate_options(gate, a->options);
   add_run_options(gate, a->run);
   add_ci_options(gate, a->run.ci);
   gate.footer(
@@ -68,22 +72,22 @@ void add_replay(CLI::App& app, Action& action) {
 }
 
 void add_report(CLI::App& app, Action& action) {
-  struct Arguments {
-    fs::path report;
-    std::string format = "markdown";
-    fs::path out;
-  };
-  auto a = std::make_shared<Arguments>();
+  auto a = std::make_shared<ReportArguments>();
   CLI::App& report = *app.add_subcommand("report", "Write a report in another format");
-  report.add_option("report", a->report, "report.json, or its folder")
+  report.add_option("report", a->report, "report.json or gate.json, or its folder")
       ->type_name("PATH")
       ->required();
   report.add_option("--format", a->format, "(markdown)")
-      ->check(CLI::IsMember({"junit", "markdown"}));
+      ->check(CLI::IsMember({"html", "junit", "markdown"}));
   report.add_option("--out", a->out, "In place of standard output")->type_name("FILE");
-  report.footer("Example:\n  conformance report conformance-out --format junit --out junit.xml");
-  report.callback(
-      [a, &action] { action = [a] { return report_command(a->report, a->format, a->out); }; });
+  report.add_option("--baseline", a->baseline, "Show the gate from this report")
+      ->type_name("REPORT");
+  add_gate_options(report, a->gate);
+  report.footer(
+      "Examples:\n  conformance report conformance-out --format html --out report.html\n"
+      "  conformance report new --baseline old --format html --out gate.html\n"
+      "  conformance report conformance-out --format junit --out junit.xml");
+  report.callback([a, &action] { action = [a] { return report_command(*a); }; });
 }
 
 }  // namespace

@@ -31,8 +31,14 @@ int merge_command(const std::vector<fs::path>& reports, const fs::path& out, con
 
 int replay_command(const ReplayArguments& arguments);
 
-// To stdout if `out` is empty.
-int report_command(const fs::path& report, const std::string& format, const fs::path& out);
+struct ReportArguments {
+  fs::path report;  // or a gate.json
+  std::string format = "markdown";
+  fs::path out;       // standard output if empty
+  fs::path baseline;  // to show the gate from there to `report`
+  GateOptions gate;
+};
+int report_command(const ReportArguments& arguments);
 
 // Before the work starts, so that a command that fails leaves no earlier verdict behind.
 void clear_ci_outputs(const CiOutputs& ci);

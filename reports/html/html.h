@@ -1,0 +1,29 @@
+#pragma once
+
+// One page that needs no other file and no network. docs/html.md shows it.
+
+#include <string>
+#include <string_view>
+
+#include "reference/onnx_io/files.h"
+#include "reports/report.h"
+
+namespace conformance {
+
+struct PageContents {
+  const Report* report = nullptr;  // null for a gate's result alone
+  fs::path report_folder;          // where its artifacts are
+  std::string problem;             // why the run has no verdict, if it has none
+  std::string gate_json;           // empty without a gate
+};
+
+std::string to_html(const PageContents& contents);
+
+// Whether the text is a gate.json that the page can show.
+bool is_gate_json(std::string_view text);
+
+// The files of page/ in one, from embed_page.py. The data goes between the two.
+extern const std::string_view kPageBeforeData;
+extern const std::string_view kPageAfterData;
+
+}  // namespace conformance
