@@ -195,12 +195,16 @@ def test_artifacts_count_only_if_they_are_the_results_own(page, folder, report, 
         many | {"case": f"case {i}", "artifacts": path} for i, path in enumerate(reasons)
     ]
     report["results"].append(many | {"case": "excused", "status": "inconclusive"})
+    shutil.copy(kept / "tensors.json", tmp_path / "in" / "old" / "tensors-a%2Fb.json")
+    report["results"].append(many | {"case": "varied", "variant": "a/b", "artifacts": "old"})
     (tmp_path / "in" / "report.json").write_text(json.dumps(report))
     url = make_page(tmp_path / "in", tmp_path / "page.html")
     for i, reason in enumerate(reasons.values()):
         open_case(page, url, report, f"case {i}")
         assert reason in page.inner_text(".panel .notice")
         assert len(cells(page, "Error", ".unknown")) == 32
+    open_case(page, url, report, "varied")
+    assert len(cells(page, "Error", ".wrong")) == 64
     open_case(page, url, report, "excused")
     assert (cells(page, "Error", ".wrong"), len(cells(page, "Error", ".undecided"))) == ([], 32)
 

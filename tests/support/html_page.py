@@ -1,6 +1,7 @@
 """Makes HTML pages from wrong answers, and reads what they show."""
 
 import json
+import re
 
 from tests.support.cases import write_values
 from tests.support.product import conformance, run
@@ -32,7 +33,7 @@ def make_page(report, out, *args):
 def open_case(page, url, report, name, backend="board"):
     names = [(result["case"], result["backend"]) for result in report["results"]]
     page.goto(f"{url}#view=case&id={names.index((name, backend))}")
-    page.locator("h1", has_text=f"{name} on {backend}").wait_for()
+    page.locator("h1", has_text=re.compile(rf"^{name} (\[.*\] )?on {backend}")).wait_for()
 
 
 def cells(page, title, selector="td"):

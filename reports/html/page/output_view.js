@@ -18,7 +18,7 @@ import { windowView } from "./window_view.js";
  * @param {Output} output
  */
 export function outputSummary(row, output) {
-  if (output.message) return "wrong shape or type";
+  if (output.message) return "another shape or type";
   const parts = [
     output.wrong && `${count(output.wrong)} ${row.status === "mismatch" ? "wrong" : "different"}`,
     output.undecided && `${count(output.undecided)} undecided`,
