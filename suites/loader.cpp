@@ -9,6 +9,7 @@
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
+#include "text/characters.h"
 #include "text/json_file.h"
 
 namespace conformance {
@@ -130,6 +131,13 @@ Case load_case(const CaseRef& ref) {
   Case test_case{std::move(loaded.model), std::move(loaded.bytes)};
   const Graph& graph = test_case.model.graph;
   require(!graph.outputs.empty(), path.string(), ": the model has no output to compare");
+  // No engine could be told such a name, and it would be blamed for that.
+  for (const auto* values : {&graph.inputs, &graph.outputs}) {
+    for (const ValueInfo& value : *values) {
+      const std::string name = as_utf8(value.name);
+      require(name == value.name, path.string(), ": the name '", name, "' is not UTF-8");
+    }
+  }
 
   if (path != ref.path) {
     read_tolerances(ref.path / "data.json", test_case);

@@ -43,6 +43,7 @@ size_t end_of_string(std::string_view text, size_t quote) {
 
 // The offset just past the comment that starts at `at`, or `at` if none does.
 size_t end_of_comment(std::string_view text, size_t at) {
+  if (text[at] != '/') return at;
   if (text.substr(at, 2) == "//") return std::min(text.find_first_of("\r\n", at), text.size());
   if (text.substr(at, 2) != "/*") return at;
   const size_t close = text.find("*/", at + 2);

@@ -61,7 +61,7 @@ def test_expectations_are_read_and_updated(tmp_path, encoding):
 
     assert run(folder, config, "--update-expectations").exit_code == 0
     assert run(folder, config).exit_code == 0
-    assert "// bekannt\r\n".encode() in (folder / "kept elsewhere.json").read_bytes()
+    assert b"// bekannt\r\n" in (folder / "kept elsewhere.json").read_bytes()
 
 
 def test_whole_numbers_may_have_a_point_or_an_exponent(tmp_path):

@@ -176,7 +176,18 @@ def test_graph_nesting(tmp_path):
 
 LOOP = """g (int64 n, bool c, float[1] x) => (float[1] y) {
   y = Loop(n, c, x) <body = b (int64 i, bool go, float[1] a) => (bool on, float[1] z) {
-    on = Identity(go) z = Neg(a) }> }"""
+    on = And(go, go) z = Neg(a) }> }"""
+
+
+def test_a_counted_loop_is_refused_before_its_first_iteration(tmp_path):
+    counted = LOOP.replace("And(go, go)", "Identity(go)")
+    for name, goes in (("runs", TRUE), ("skipped", ~TRUE)):
+        case = graph_case(counted, 21, [np.array(10**12), goes, f32(1)], [f32(1)])
+        case.write(tmp_path / "cases" / name)
+    config = {"suites": ["cases"], "limits": {"loop_iterations": 1e11}}
+    results = run(tmp_path, config).results("reference")
+    assert_refusal(results["runs"]["message"], "loop_iterations")
+    assert results["skipped"]["status"] == "pass"
 
 
 def test_the_config_sets_a_limit_and_the_variable_overrides_it_for_any_command(tmp_path):

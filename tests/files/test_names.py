@@ -13,7 +13,7 @@ from tests.support.backends import identity_cases, plugin_backend, shell_backend
 from tests.support.bisecting import Project
 from tests.support.cases import f32, node_case
 from tests.support.pooling_backend import SOURCE
-from tests.support.product import conformance, run
+from tests.support.product import ONNXRUNTIME, conformance, run
 
 NASTY = "../../up <img src=x> [a](b) @all `|\x1b[2J\x07\x9b\u202e\r\n::error::x\n ##[error]y"
 CASE_NAMES = [
@@ -63,6 +63,14 @@ def test_a_repro_command_as_printed_runs_that_case_and_no_other(tmp_path):
         again = json.loads((tmp_path / "conformance-out" / "repro" / "report.json").read_text())
         assert (done.returncode, [r["case"] for r in again["results"]]) == (1, [name, name])
     assert not list(tmp_path.rglob("made"))
+
+
+def test_no_backend_is_blamed_for_an_input_whose_name_is_not_utf8(tmp_path):
+    suite = identity_cases(tmp_path, "a")
+    model = tmp_path / "cases" / "a" / "model.onnx"
+    model.write_bytes(model.read_bytes().replace(b"x0", b"x\xff"))
+    result = run(tmp_path, {"suites": [suite], "backends": [ONNXRUNTIME]}).results("ort")["a"]
+    assert (result["status"], "'x%FF' is not UTF-8" in result["message"]) == ("invalid_case", True)
 
 
 def test_expectations_hold_any_name(tmp_path):

@@ -39,6 +39,17 @@ Outputs if_then_else(const Call& call) {
   return call.run(call.input_integer(0) != 0 ? then_branch : else_branch, {});
 }
 
+// Whether the body hands its condition back untouched, as exporters write a `for` loop.
+bool keeps_condition(const Graph& body) {
+  std::string_view name = body.outputs[0].name;
+  for (auto node = body.nodes.rbegin(); node != body.nodes.rend(); ++node) {
+    const bool is_copy = node->op == "Identity" && node->domain.empty() && !node->function &&
+                         node->inputs.size() == 1 && node->outputs.size() == 1;
+    if (is_copy && node->outputs[0] == name) name = node->inputs[0];
+  }
+  return name == body.inputs[1].name;
+}
+
 Outputs loop(const Call& call) {
   const Graph& body = call.graph("body");
   Values carried;
@@ -51,7 +62,8 @@ Outputs loop(const Call& call) {
   // Without the input, the text says that the body's condition is ignored.
   const bool obeys_condition = call.has_input(1);
   bool condition = !obeys_condition || call.input_integer(1) != 0;
-  if (!obeys_condition) require_iterations_within_limit(trips);
+  if (!obeys_condition || (condition && keeps_condition(body)))
+    require_iterations_within_limit(trips);
 
   const auto arguments = [&](int64_t iteration) {
     Values values{scalar_as_declared(DType::Int64, iteration, body.inputs[0].type),
