@@ -1,4 +1,4 @@
-// The colours of heat maps. Each ramp has one hue and falls in lightness, so that it reads the
+// The colours of heat maps. Each ramp has one hue and varies in lightness, so that it reads the
 // same with any kind of colour vision.
 
 import { numberOf } from "./tensor.js";
@@ -16,6 +16,12 @@ const REDS = [
   [252, 174, 128],
   [226, 92, 38],
   [140, 30, 4],
+];
+/** @type {Rgb[]} */
+const REDS_ON_DARK = [
+  [205, 85, 35],
+  [250, 140, 75],
+  [255, 205, 160],
 ];
 
 /**
@@ -66,11 +72,12 @@ export function valueScale(expected, actual, dtype) {
  */
 export function errorScale(errors) {
   const { low, high } = rangeOf(errors.filter((error) => error > 0));
+  const ramp = matchMedia("(prefers-color-scheme: dark)").matches ? REDS_ON_DARK : REDS;
   /** @param {number} error */
   function colour(error) {
-    if (error >= high) return along(REDS, 1);
+    if (error >= high) return along(ramp, 1);
     const isWide = high > 100 * low;
-    return along(REDS, isWide ? Math.log(error / low) / Math.log(high / low) : error / high);
+    return along(ramp, isWide ? Math.log(error / low) / Math.log(high / low) : error / high);
   }
   return { low, high, colour };
 }
