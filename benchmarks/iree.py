@@ -1,15 +1,9 @@
-"""Times the `iree` backend against calling IREE's three tools for each case.
+"""The `iree` backend against calling IREE's three tools for each case."""
 
-./dev install iree && ./dev build && ./dev exec python benchmarks/iree.py
-"""
-
-import argparse
 import json
 import os
 import random
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +11,9 @@ from pathlib import Path
 
 import onnx
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
-CASES = BUILD / "share" / "conformance" / "suites" / "node"
+from benchmarks.measure import BUILD, SUITES, Figure, engine
+
+CASES = SUITES / "node"
 TOOLS = BUILD / "engines" / "iree" / "bin"
 COMPILE_FLAGS = [
     "--iree-hal-target-device=local",
@@ -33,7 +28,8 @@ ELEMENT_TYPES: dict[int, str] = {
     onnx.TensorProto.INT32: "i32",
     onnx.TensorProto.INT64: "i64",
 }
-TARGET = 1.5
+CASE_COUNT = 100
+JOBS = 2
 
 
 def choose_cases(count: int) -> list[Path]:
@@ -87,29 +83,18 @@ def with_runner(cases: list[Path], jobs: int, folder: Path) -> int:
     return sum(counts.get(status, 0) for status in ("pass", "mismatch", "inconclusive"))
 
 
-def measure(name: str, work: Callable[[], int]) -> tuple[float, float]:
+def seconds_of(name: str, work: Callable[[], int]) -> float:
     wall, cpu = time.perf_counter(), sum(os.times()[:4])
     ran = work()
     wall, cpu = time.perf_counter() - wall, sum(os.times()[:4]) - cpu
-    print(f"{name:12} {wall:7.1f} s wall {cpu:7.1f} s CPU   {ran} cases ran to the end", flush=True)
-    return wall, cpu
+    print(f"  {name:26} {wall:6.2f} s, {cpu:6.2f} s of CPU  {ran} cases ran to the end", flush=True)
+    return wall
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=100)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    arguments = parser.parse_args()
-    cases = choose_cases(arguments.cases)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        commands = [commands_for(case, folder / case.name) for case in cases]
-        theirs = measure("three tools", lambda: with_tools(commands, arguments.jobs))
-        ours = measure("conformance", lambda: with_runner(cases, arguments.jobs, folder))
-    wall, cpu = (a / b for a, b in zip(theirs, ours))
-    print(f"{wall:.2f} times as fast by the wall, {cpu:.2f} by CPU time; the target is {TARGET}")
-    return 0 if wall >= TARGET else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def run(scratch: Path) -> list[Figure]:
+    engine("iree")
+    cases = choose_cases(CASE_COUNT)
+    commands = [commands_for(case, scratch / case.name) for case in cases]
+    ours = seconds_of("conformance", lambda: with_runner(cases, JOBS, scratch))
+    theirs = seconds_of("three tools", lambda: with_tools(commands, JOBS))
+    return [Figure("times as fast as IREE's three tools", theirs / ours, 1.5)]
