@@ -29,7 +29,8 @@ def run(scratch: Path) -> list[Figure]:
     figures = []
     for title, wrong in (("all right", 0), ("1,000 wrong", 1000)):
         tenth, whole = compare(scratch, ELEMENTS // 10, wrong), compare(scratch, ELEMENTS, wrong)
-        copies = (whole.peak_mib - idle.peak_mib) / (4 * ELEMENTS / 2**20)
+        # To a tenth, since buffers of a few MiB are no copy.
+        copies = round((whole.peak_mib - idle.peak_mib) / (4 * ELEMENTS / 2**20), 1)
         growth = whole.seconds / tenth.seconds
         figures += [
             Figure(f"times the time for ten times the elements, {title}", growth, 11, True),

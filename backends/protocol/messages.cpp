@@ -87,11 +87,11 @@ std::vector<ValueInfo> infos_from_json(const Json& list) {
 // Hands out the parts that follow a header.
 class Parts {
  public:
-  Parts(const Message& message, size_t first) : message_(message), next_(first) {}
+  Parts(Message& message, size_t first) : message_(message), next_(first) {}
 
   Value take(const Type& type) {
     require<ProtocolError>(next_ < message_.size(), "the header lists more values than follow it");
-    return parse_value(message_[next_++], type);
+    return take_value(std::move(message_[next_++]), type);
   }
 
   void expect_end() const {
@@ -99,7 +99,7 @@ class Parts {
   }
 
  private:
-  const Message& message_;
+  Message& message_;
   size_t next_;
 };
 
@@ -245,7 +245,7 @@ Message encode(const Reply& reply) {
   return message;
 }
 
-std::variant<Reply, Stage> decode_answer(const Message& message, const Request& request) {
+std::variant<Reply, Stage> decode_answer(Message message, const Request& request) {
   return with_header(message, [&](const Json& header) -> std::variant<Reply, Stage> {
     if (header.at("type") == "stage") return Stage{header.at("stage")};
     expect_type(header, "reply");

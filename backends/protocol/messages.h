@@ -98,6 +98,6 @@ Message encode(const Reply& reply);
 Hello decode_hello(const Message& message);
 std::variant<Identity, Refusal> decode_greeting(const Message& message);
 Request decode_request(Message message);
-std::variant<Reply, Stage> decode_answer(const Message& message, const Request& request);
+std::variant<Reply, Stage> decode_answer(Message message, const Request& request);
 
 }  // namespace conformance::protocol

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "reference/core/errors.h"
+#include "reference/onnx_io/moving_bytes.h"
 
 namespace conformance::protocol {
 namespace {
@@ -29,17 +31,27 @@ std::optional<uint32_t> take_count(std::string_view& bytes, uint32_t most) {
 
 }  // namespace
 
-std::string to_wire(const Message& message) {
+std::string to_wire(Message message) {
   size_t size = kMagic.size() + sizeof(uint32_t);
   for (const std::string& part : message) size += sizeof(uint32_t) + part.size();
   std::string bytes(kMagic);
   bytes.reserve(size);
   append_count(bytes, message.size());
-  for (const std::string& part : message) {
+  for (std::string& part : message) {
     append_count(bytes, part.size());
-    bytes += part;
+    append_moving(bytes, part);
   }
   return bytes;
+}
+
+void MessageReader::feed(std::string_view bytes) {
+  if (pending_.size() + bytes.size() > pending_.capacity()) {
+    std::string larger;
+    larger.reserve(2 * pending_.size() + bytes.size());
+    append_moving(larger, pending_);
+    pending_ = std::move(larger);
+  }
+  pending_ += bytes;
 }
 
 std::optional<Message> MessageReader::next() {
@@ -52,14 +64,18 @@ std::optional<Message> MessageReader::next() {
   const std::optional<uint32_t> count = take_count(rest, kMostParts);
   if (!count) return std::nullopt;
   require<ProtocolError>(*count > 0, "a message has no header");
-  std::vector<std::string_view> parts;
+  std::vector<std::span<char>> parts;
   while (parts.size() < *count) {
     const std::optional<uint32_t> length = take_count(rest, kLongestPart);
     if (!length || rest.size() < *length) return std::nullopt;
-    parts.push_back(rest.substr(0, *length));
+    parts.push_back(std::span(pending_).last(rest.size()).first(*length));
     rest.remove_prefix(*length);
   }
-  Message message(parts.begin(), parts.end());
+  Message message(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    message[i].reserve(parts[i].size());
+    append_moving(message[i], parts[i]);
+  }
   pending_ = std::string(rest);
   return message;
 }

@@ -21,12 +21,12 @@ struct ProtocolError : std::runtime_error {
 // A JSON header, then models and values.
 using Message = std::vector<std::string>;
 
-std::string to_wire(const Message& message);
+std::string to_wire(Message message);
 
 // Collects bytes as they arrive.
 class MessageReader {
  public:
-  void feed(std::string_view bytes) { pending_ += bytes; }
+  void feed(std::string_view bytes);
   // The next whole message, if there is one. Throws ProtocolError as soon as none can follow.
   std::optional<Message> next();
   bool is_idle() const { return pending_.empty(); }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "backends/protocol/crash_handler.h"
 #include "reference/core/errors.h"
@@ -16,10 +17,10 @@ namespace {
 
 std::string current_stage;
 
-void send(const Message& message) {
+void send(Message message) {
   // What was printed must reach the runner before the message that it belongs to.
   std::fflush(nullptr);
-  const std::string bytes = to_wire(message);
+  const std::string bytes = to_wire(std::move(message));
   for (size_t sent = 0; sent < bytes.size();) {
     const ssize_t count = write(kDescriptor, bytes.data() + sent, bytes.size() - sent);
     if (count < 0 && errno != EINTR) _exit(1);  // the runner is gone

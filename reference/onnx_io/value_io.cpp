@@ -9,6 +9,7 @@
 
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/onnx_io/large_tensor.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/protos.h"
 
@@ -178,6 +179,13 @@ Value parse_value(std::string_view bytes, const Type& declared, const fs::path& 
   }
 }
 
+Value take_value(std::string bytes, const Type& declared, const fs::path& folder) {
+  if (declared.kind == ValueKind::Tensor || declared.kind == ValueKind::None) {
+    if (std::optional<Tensor> tensor = take_large_tensor(bytes)) return std::move(*tensor);
+  }
+  return parse_value(bytes, declared, folder);
+}
+
 std::string serialize_value(const Value& value, std::string_view name) {
   switch (value.kind()) {
     case ValueKind::Sequence:
@@ -187,16 +195,18 @@ std::string serialize_value(const Value& value, std::string_view name) {
     case ValueKind::Map:
       return serialize_as<onnx::MapProto>(value, name);
     default:
+      if (auto bytes = serialize_large_tensor(value.tensor(), name)) return std::move(*bytes);
       return serialize_as<onnx::TensorProto>(value, name);
   }
 }
 
 Value read_value_file(const fs::path& path, const Type& declared) {
   const bool is_npy = path.extension() == ".npy";
-  const std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
+  std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
   try {
     if (!is_npy) {
-      return parse_value(bytes, declared, path.has_parent_path() ? path.parent_path() : ".");
+      return take_value(std::move(bytes), declared,
+                        path.has_parent_path() ? path.parent_path() : ".");
     }
     if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
     return Value::optional(parse_npy(bytes, declared.element->dtype));

@@ -12,6 +12,9 @@ namespace conformance {
 // `declared` must; without a kind it means a tensor. External data is read from `folder`.
 Value parse_value(std::string_view bytes, const Type& declared, const fs::path& folder = {});
 
+// The same, but a large tensor takes over the memory of `bytes`.
+Value take_value(std::string bytes, const Type& declared, const fs::path& folder = {});
+
 std::string serialize_value(const Value& value, std::string_view name = {});
 
 // A .npy file by its extension, else a proto. Errors name the file.

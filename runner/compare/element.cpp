@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
+
+#include "reference/core/errors.h"
 
 namespace conformance {
 namespace {
@@ -24,19 +27,9 @@ uint64_t integer_distance(const Tensor& a, const Tensor& b, int64_t offset) {
 }
 
 // Floats of one sign are ordered as their bits are.
-uint64_t ulp_distance(const Tensor& a, const Tensor& b, int64_t offset) {
-  const bool has_sign = a.dtype() != DType::Float8E8M0;
-  const uint64_t sign = has_sign ? uint64_t{1} << (info(a.dtype()).bits - 1) : 0;
-  const uint64_t left = a.bits(offset);
-  const uint64_t right = b.bits(offset);
+uint64_t ulp_distance(uint64_t left, uint64_t right, uint64_t sign) {
   if (((left ^ right) & sign) != 0) return (left & ~sign) + (right & ~sign);
   return std::max(left, right) - std::min(left, right);
-}
-
-double distance_at(const Tensor& a, const Tensor& b, int64_t offset) {
-  if (a.dtype() == DType::String) return a.string(offset) == b.string(offset) ? 0 : kUnbounded;
-  if (is_float(a.dtype())) return distance(a.number(offset), b.number(offset));
-  return static_cast<double>(integer_distance(a, b, offset));
 }
 
 // The relative gap between neighbouring values of a type.
@@ -48,40 +41,63 @@ double epsilon(DType dtype) {
 }  // namespace
 
 ElementJudge::ElementJudge(const Tensor& actual, const Standard& standard)
-    : actual_(actual), standard_(standard), rule_(standard.rule.kind) {
+    : standard_(standard),
+      actual_(actual),
+      expected_(standard.expected),
+      dtype_(actual.dtype()),
+      holds_floats_(is_float(dtype_)),
+      rule_(standard.rule.kind) {
   if (rule_ == Rule::Auto && !standard.is_stored) rule_ = Rule::Bound;
+  for (const Tensor* other :
+       {&standard.expected, standard.reference ? &*standard.reference : &actual}) {
+    require<std::logic_error>(other->dtype() == dtype_ && other->size() == actual.size(),
+                              "cannot compare ", describe(actual), " with ", describe(*other));
+  }
+  if (standard.reference) reference_.emplace(*standard.reference);
+  if (!holds_floats_) return;
+  if (dtype_ != DType::Float8E8M0) sign_bit_ = uint64_t{1} << (info(dtype_).bits - 1);
+  epsilon_ = epsilon(dtype_);
+}
+
+double ElementJudge::distance_at(const NumberReader& a, const NumberReader& b,
+                                 int64_t offset) const {
+  if (holds_floats_) return distance(a.number(offset), b.number(offset));
+  if (dtype_ != DType::String) {
+    return static_cast<double>(integer_distance(a.tensor(), b.tensor(), offset));
+  }
+  return a.tensor().string(offset) == b.tensor().string(offset) ? 0 : kUnbounded;
 }
 
 ElementError ElementJudge::error(int64_t offset) const {
-  const Tensor& expected = standard_.expected;
-  const double absolute = distance_at(actual_, expected, offset);
+  const double absolute = distance_at(actual_, expected_, offset);
   if (absolute == 0) return {};
   if (std::isinf(absolute)) return {kUnbounded, kUnbounded};
-  return {absolute, absolute / std::abs(expected.number(offset)),
-          is_float(expected.dtype()) ? ulp_distance(actual_, expected, offset) : 0};
+  return {
+      absolute, absolute / std::abs(expected_.number(offset)),
+      holds_floats_ ? ulp_distance(actual_.bits(offset), expected_.bits(offset), sign_bit_) : 0};
 }
 
 Verdict ElementJudge::verdict(int64_t offset, const ElementError& error) const {
-  const double bound = standard_.reference ? standard_.reference->error(offset) : 0;
+  const double bound = reference_ ? reference_->error(offset) : 0;
   if (std::isnan(bound)) return Verdict::Undefined;
   if (error.absolute == 0) return Verdict::Pass;
-  if (standard_.reference && standard_.reference->is_random()) {
+  if (reference_ && reference_->tensor().is_random()) {
     if (std::isfinite(bound)) {
       return is_within_bound(actual_, offset) ? Verdict::Pass : Verdict::Mismatch;
     }
     // With no support to hold it to, a value can be right, but never known to be wrong.
-    const bool agrees = is_float(actual_.dtype()) && float_verdict(offset, error) == Verdict::Pass;
+    const bool agrees = holds_floats_ && float_verdict(offset, error) == Verdict::Pass;
     return agrees ? Verdict::Pass : Verdict::TooWide;
   }
-  if (is_float(actual_.dtype())) return float_verdict(offset, error);
+  if (holds_floats_) return float_verdict(offset, error);
   const bool both_are_possible =
-      bound > 0 && is_within_bound(actual_, offset) && is_within_bound(standard_.expected, offset);
+      bound > 0 && is_within_bound(actual_, offset) && is_within_bound(expected_, offset);
   return both_are_possible ? Verdict::NearTie : Verdict::Mismatch;
 }
 
 Verdict ElementJudge::float_verdict(int64_t offset, const ElementError& error) const {
   const double actual = actual_.number(offset);
-  const double expected = standard_.expected.number(offset);
+  const double expected = expected_.number(offset);
   const auto passes_if = [&](bool holds) {
     return holds && std::isfinite(error.absolute) ? Verdict::Pass : Verdict::Mismatch;
   };
@@ -92,7 +108,7 @@ Verdict ElementJudge::float_verdict(int64_t offset, const ElementError& error) c
       return verdict == Verdict::Pass ? Verdict::WithinRounding : verdict;
     }
     case Rule::Bound:
-      if (standard_.reference) return by_bound(offset, error.absolute);
+      if (reference_) return by_bound(offset, error.absolute);
       return meets_onnx(actual, expected) ? Verdict::NoBound : Verdict::Mismatch;
     case Rule::Ulp:
       return passes_if(error.ulps <= standard_.rule.ulps);
@@ -104,30 +120,29 @@ Verdict ElementJudge::float_verdict(int64_t offset, const ElementError& error) c
 }
 
 Verdict ElementJudge::by_bound(int64_t offset, double difference) const {
-  if (!standard_.reference || !is_within_bound(actual_, offset)) return Verdict::Mismatch;
-  const double bound = standard_.reference->error(offset);
-  const double expected = standard_.expected.number(offset);
+  if (!reference_ || !is_within_bound(actual_, offset)) return Verdict::Mismatch;
+  const double bound = reference_->error(offset);
+  const double expected = expected_.number(offset);
   if (standard_.is_stored) {
     // Only a bound that exists, around a value that the stored one confirms, excuses anything.
-    const bool is_confirmed = is_within_bound(standard_.expected, offset) ||
-                              meets_onnx(standard_.reference->number(offset), expected);
+    const bool is_confirmed =
+        is_within_bound(expected_, offset) || meets_onnx(reference_->number(offset), expected);
     if (!is_confirmed || std::isinf(bound)) return Verdict::Mismatch;
   }
   if (std::isinf(bound) || std::isinf(difference)) return Verdict::TooWide;
 
-  const double noise = std::max(1e-6, 2 * epsilon(actual_.dtype()));
+  const double noise = std::max(1e-6, 2 * epsilon_);
   const double scale = std::max(std::abs(expected), typical_magnitude());
-  const double trusted =
-      std::max(1e-3, 4 * std::max(epsilon(actual_.dtype()), standard_.engine_epsilon));
+  const double trusted = std::max(1e-3, 4 * std::max(epsilon_, standard_.engine_epsilon));
   const bool is_telling = bound <= scale + noise && difference <= trusted * scale + noise;
   return is_telling ? Verdict::Pass : Verdict::TooWide;
 }
 
-bool ElementJudge::is_within_bound(const Tensor& tensor, int64_t offset) const {
-  const double bound = standard_.reference->error(offset);
+bool ElementJudge::is_within_bound(const NumberReader& values, int64_t offset) const {
+  const double bound = reference_->error(offset);
   // Strings have no distance, so any doubt about one is total.
-  if (tensor.dtype() == DType::String && bound > 0) return true;
-  return distance_at(tensor, *standard_.reference, offset) <= bound;
+  if (dtype_ == DType::String && bound > 0) return true;
+  return distance_at(values, *reference_, offset) <= bound;
 }
 
 bool ElementJudge::meets_onnx(double value, double expected) const {
@@ -141,7 +156,7 @@ bool ElementJudge::meets_onnx(double value, double expected) const {
 double ElementJudge::typical_magnitude() const {
   if (typical_magnitude_) return *typical_magnitude_;
   constexpr int64_t kSamples = 1000;
-  const Tensor& expected = standard_.expected;
+  const Tensor& expected = expected_.tensor();
   std::vector<double> magnitudes;
   for (int64_t i = 0; i < expected.size(); i += expected.size() / kSamples | 1) {
     const double magnitude = std::abs(expected.number(i));
@@ -152,8 +167,8 @@ double ElementJudge::typical_magnitude() const {
 }
 
 std::optional<double> ElementJudge::allowed_error(int64_t offset) const {
-  if (!is_float(actual_.dtype())) return std::nullopt;
-  const double magnitude = std::abs(standard_.expected.number(offset));
+  if (!holds_floats_) return std::nullopt;
+  const double magnitude = std::abs(expected_.number(offset));
   if (!std::isfinite(magnitude)) return 0;
   switch (rule_) {
     case Rule::Auto:
@@ -166,7 +181,7 @@ std::optional<double> ElementJudge::allowed_error(int64_t offset) const {
     case Rule::Exact:
       return 0;
     case Rule::Bound:
-      if (standard_.reference) return standard_.reference->error(offset);
+      if (reference_) return reference_->error(offset);
       break;
     case Rule::Ulp:
       break;

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "reference/core/tensor.h"
+#include "runner/compare/number_reader.h"
 #include "runner/config/tolerance.h"
 
 namespace conformance {
@@ -51,12 +51,19 @@ class ElementJudge {
  private:
   Verdict float_verdict(int64_t offset, const ElementError& error) const;
   Verdict by_bound(int64_t offset, double difference) const;
-  bool is_within_bound(const Tensor& tensor, int64_t offset) const;
+  double distance_at(const NumberReader& a, const NumberReader& b, int64_t offset) const;
+  bool is_within_bound(const NumberReader& values, int64_t offset) const;
   bool meets_onnx(double value, double expected) const;
   double typical_magnitude() const;
 
-  const Tensor& actual_;
   const Standard& standard_;
+  NumberReader actual_;
+  NumberReader expected_;
+  std::optional<NumberReader> reference_;
+  DType dtype_;
+  bool holds_floats_;
+  uint64_t sign_bit_ = 0;
+  double epsilon_ = 0;
   ToleranceRule::Kind rule_;
   mutable std::optional<double> typical_magnitude_;
 };

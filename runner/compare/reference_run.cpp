@@ -2,12 +2,33 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <utility>
 
 #include "reference/exec/interpreter.h"
 #include "text/limit_settings.h"
 
 namespace conformance {
+namespace {
+
+// An output that repeats the stored one bit for bit need not be held twice.
+void share_with_stored(const Values& stored, Values& outputs) {
+  for (size_t i = 0; i < std::min(stored.size(), outputs.size()); ++i) {
+    if (!stored[i].is_tensor() || !outputs[i].is_tensor()) continue;
+    const Tensor& theirs = stored[i].tensor();
+    const Tensor& ours = outputs[i].tensor();
+    const auto is_plain = [](const Tensor& tensor) {
+      return !tensor.has_errors() && !tensor.is_random() && !tensor.bytes().empty();
+    };
+    if (is_plain(ours) && is_plain(theirs) && ours.dtype() == theirs.dtype() &&
+        ours.shape() == theirs.shape() &&
+        std::memcmp(ours.bytes().data(), theirs.bytes().data(), ours.bytes().size()) == 0) {
+      outputs[i] = stored[i];
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<const Ambiguity*> ReferenceRun::ambiguities() const {
   std::vector<const Ambiguity*> all;
@@ -48,6 +69,8 @@ ReferenceRun run_case_on_reference(const Case& test_case, const Registry& regist
       run.windows.emplace_back();
       run.output_windows.emplace_back();
       run.results.push_back(interpret(registry, test_case.model, data_set.inputs, options));
+      if (data_set.stored_outputs)
+        share_with_stored(*data_set.stored_outputs, run.results.back().outputs);
     }
     return run;
   } catch (const Cancelled&) {

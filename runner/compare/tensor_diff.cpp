@@ -63,6 +63,7 @@ ElementDiff describe_element(const Tensor& actual, const Standard& standard,
 }
 
 void count_non_finite(double expected, double actual, OutputDiff& diff) {
+  if (std::isfinite(expected) && std::isfinite(actual)) return;
   diff.nan_count.expected += std::isnan(expected) ? 1 : 0;
   diff.nan_count.actual += std::isnan(actual) ? 1 : 0;
   diff.infinity_count.expected += std::isinf(expected) ? 1 : 0;
@@ -88,9 +89,12 @@ OutputDiff diff_tensors(const Tensor& actual, const Standard& standard, int64_t 
   const bool is_random = standard.reference && standard.reference->is_random();
   Picker mismatches(max_elements);
   Picker doubts(max_elements);
+  const NumberReader expected_numbers(standard.expected);
+  const NumberReader actual_numbers(actual);
   for (int64_t offset = 0; offset < actual.size(); ++offset) {
-    if (holds_floats)
-      count_non_finite(standard.expected.number(offset), actual.number(offset), diff);
+    if (holds_floats) {
+      count_non_finite(expected_numbers.number(offset), actual_numbers.number(offset), diff);
+    }
     const ElementError error = judge.error(offset);
     const Verdict verdict = judge.verdict(offset, error);
     ++tally[static_cast<int>(verdict)];

@@ -88,10 +88,9 @@ std::optional<Fault> Channel::death() {
                *status};
 }
 
-std::optional<Fault> Channel::exchange(
-    const protocol::Message& message, const Allowance& allowance,
-    const std::function<bool(const protocol::Message&)>& accept) {
-  const std::string bytes = protocol::to_wire(message);
+std::optional<Fault> Channel::exchange(protocol::Message message, const Allowance& allowance,
+                                       const std::function<bool(protocol::Message)>& accept) {
+  std::string bytes = protocol::to_wire(std::move(message));
   std::string_view unsent = bytes;
   output_.clear();
   output_bytes_ = reply_bytes_ = 0;
@@ -101,10 +100,11 @@ std::optional<Fault> Channel::exchange(
   while (true) {
     require<Cancelled>(interrupt_signal() == 0, "interrupted");
     wait_and_transfer(unsent);
+    if (unsent.empty()) std::string().swap(bytes);  // not to be held beside the answer
     std::optional<Fault> died = death();
     try {
-      while (const std::optional<protocol::Message> answer = reader_.next()) {
-        if (!accept(*answer)) continue;
+      while (std::optional<protocol::Message> answer = reader_.next()) {
+        if (!accept(std::move(*answer))) continue;
         require<protocol::ProtocolError>(unsent.empty() && reader_.is_idle(),
                                          "the worker spoke out of turn");
         read_output();

@@ -30,8 +30,8 @@ class Channel {
 
   // Sends a message and hands each one that comes back to `accept`, until that returns true.
   // A ProtocolError from `accept` is a Garbled fault. Throws Cancelled on an interrupt.
-  std::optional<Fault> exchange(const protocol::Message& message, const Allowance& allowance,
-                                const std::function<bool(const protocol::Message&)>& accept);
+  std::optional<Fault> exchange(protocol::Message message, const Allowance& allowance,
+                                const std::function<bool(protocol::Message)>& accept);
 
   // The end of what the worker printed during the last exchange.
   std::string output_tail() const;

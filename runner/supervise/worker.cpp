@@ -63,16 +63,16 @@ Attempt Worker::run(protocol::Request& request) {
   if (!channel_) start();
   request.id = ++last_id_;
   Attempt attempt;
-  attempt.fault = channel_->exchange(encode(request), settings_.per_case,
-                                     [&](const protocol::Message& message) {
-                                       auto answer = protocol::decode_answer(message, request);
-                                       if (auto* stage = std::get_if<protocol::Stage>(&answer)) {
-                                         attempt.stage = std::move(stage->name);
-                                         return false;
-                                       }
-                                       attempt.reply = std::get<protocol::Reply>(std::move(answer));
-                                       return true;
-                                     });
+  attempt.fault =
+      channel_->exchange(encode(request), settings_.per_case, [&](protocol::Message message) {
+        auto answer = protocol::decode_answer(std::move(message), request);
+        if (auto* stage = std::get_if<protocol::Stage>(&answer)) {
+          attempt.stage = std::move(stage->name);
+          return false;
+        }
+        attempt.reply = std::get<protocol::Reply>(std::move(answer));
+        return true;
+      });
   attempt.output_tail = channel_->output_tail();
   if (attempt.fault) attempt.reply = {};
   if (attempt.fault || attempt.reply.retire || attempt.crashed()) channel_.reset();
