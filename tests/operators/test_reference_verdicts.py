@@ -64,3 +64,33 @@ def test_the_bound_of_a_transform_is_tight(tmp_path, factor, status):
     z = np.fft.fft(x[..., 0]) * factor
     y = np.stack([z.real, z.imag], -1).astype(np.float32)
     assert verdict(tmp_path, node_case("DFT", 20, [x]), [y])["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("exponent", "error", "status"),
+    [
+        (f32(19), 0, "pass"),
+        (f32(19), 1, "inconclusive"),
+        (f32(19), 1000, "mismatch"),
+        (f32(18), 1, "mismatch"),
+        (i64(19), 1, "mismatch"),
+    ],
+)
+def test_only_a_floating_exponent_excuses_the_digits_past_a_double(
+    tmp_path, exponent, error, status
+):
+    case = node_case("Pow", 15, [i64(7), exponent])
+    assert verdict(tmp_path, case, [i64(7 ** int(exponent[0]) + error)])["status"] == status
+
+
+@pytest.mark.parametrize(("version", "status"), [(10, "inconclusive"), (11, "mismatch")])
+def test_only_slice_10_may_run_backward_to_int_max(tmp_path, version, status):
+    case = node_case("Slice", version, [f32(1, 2, 3), i64(1), i64(2**63 - 1), i64(0), i64(-1)])
+    assert verdict(tmp_path, case, [f32(2, 1)])["status"] == status
+
+
+@pytest.mark.parametrize(("align_corners", "status"), [(1, "inconclusive"), (0, "mismatch")])
+def test_one_pixel_has_no_corners_to_align(tmp_path, align_corners, status):
+    inputs = [noise(1, 2, 3), i64(1, 1, 2, 1)]
+    case = node_case("AffineGrid", 20, inputs, align_corners=align_corners)
+    assert verdict(tmp_path, case, [np.full((1, 2, 1, 2), np.nan, np.float32)])["status"] == status

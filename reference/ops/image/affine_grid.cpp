@@ -10,8 +10,8 @@ namespace {
 // The centre of a pixel on an axis that runs from -1 to 1.
 Real normalized_position(int64_t position, int64_t length, bool aligns_corners,
                          Precision precision) {
-  // Both -1 and 1 are then the centre of the one pixel.
-  if (aligns_corners && length == 1) return {0, 1, precision};
+  // Both -1 and 1 are then the centre of the one pixel, and ONNX's function body divides by 0.
+  if (aligns_corners && length == 1) return {0, kUndefined, precision};
   const auto i = static_cast<double>(position);
   const auto n = static_cast<double>(length);
   const double value = aligns_corners ? 2 * i / (n - 1) - 1 : (2 * i + 1) / n - 1;

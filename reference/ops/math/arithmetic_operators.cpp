@@ -97,8 +97,14 @@ Number power_of_integer(const Number& base, const Number& exponent, DType dtype)
   const Wide power = whole_power(base.whole, exponent.is_whole ? exponent.whole : Wide(y));
   // With a floating exponent the power is a float, and casting one out of range is undefined.
   const bool is_defined = (base.whole != 0 || y >= 0) && (exponent.is_whole || fits(power, dtype));
-  return Number::of_whole(power,
-                          is_defined ? exact_or_unbounded(inherited(base, exponent)) : kUndefined);
+  if (!is_defined) return Number::of_whole(power, kUndefined);
+  const double error = exact_or_unbounded(inherited(base, exponent));
+  if (exponent.is_whole || std::abs(static_cast<double>(power)) < 0x1p53) {
+    return Number::of_whole(power, error);
+  }
+  // That float may lack the last digits of a power so large.
+  const Real in_double = pow(in_precision(base.real, Precision::Float64), Real(y));
+  return Number::of_whole(power, error + in_double.error);
 }
 
 Outputs power(const Call& call) {

@@ -10,6 +10,10 @@
 namespace conformance {
 namespace {
 
+constexpr Ambiguity kBackwardToIntMax{"slice10_backward_to_int_max",
+                                      "an end of INT_MAX also runs to the end of a backward slice",
+                                      true};
+
 // Throws LimitExceeded instead of overflowing.
 int64_t product(int64_t a, int64_t b) { return element_count(Shape{a, b}); }
 
@@ -39,6 +43,12 @@ SliceAxis slice_axis(int64_t length, int64_t start, int64_t end, int64_t step) {
   start = std::clamp<int64_t>(start, 0, length - 1);
   end = std::clamp<int64_t>(end, -1, length - 1);
   return {start, end < start ? (end - start + 1) / step + 1 : 0};
+}
+
+// Version 10 recommends INT_MAX "for slicing to the end", and names no direction.
+int64_t slice_end(const Call& call, int64_t end, int64_t step) {
+  const bool is_open = call.version() == 10 && step < 0 && (end == INT32_MAX || end == INT64_MAX);
+  return is_open && call.takes_other_reading(kBackwardToIntMax) ? INT64_MIN : end;
 }
 
 std::vector<int64_t> split_lengths(const Call& call, int64_t length) {
@@ -162,7 +172,8 @@ Outputs slice(const Call& call) {
   std::vector<int64_t> strides = strides_of(shape);
   int64_t first = 0;
   for (size_t i = 0; i < axes.size(); ++i) {
-    const SliceAxis taken = slice_axis(shape[axes[i]], starts[i], ends[i], steps[i]);
+    const SliceAxis taken =
+        slice_axis(shape[axes[i]], starts[i], slice_end(call, ends[i], steps[i]), steps[i]);
     shape[axes[i]] = taken.count;
     first += taken.start * strides[axes[i]];
     if (taken.count > 1) strides[axes[i]] *= steps[i];  // a step that is never taken may be huge
