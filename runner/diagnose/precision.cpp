@@ -66,7 +66,7 @@ class PrecisionSearch {
       if (format.stands_in_for == dtype_ && is_stored_in(format)) storage = &format;
     }
     if (storage != nullptr) {
-      if (!has_the_spread_of(*storage)) return {};
+      if (!has_the_spread_of(*storage) || has_one_step(*storage)) return {};
       return {diagnosis_of(*storage, "Sums or results", "rounded")};
     }
     const Graph& graph = judge_.test_case().model.graph;
@@ -103,6 +103,20 @@ class PrecisionSearch {
       }
     }
     return std::ssize(shortened) == kFewestElements;
+  }
+
+  // Cancellation leaves few digits too, but its small values have no finer steps than its large.
+  bool has_one_step(const NarrowFormat& format) const {
+    std::vector<double> magnitudes;
+    for (const Tensor& tensor : actual_) {
+      for (int64_t i = 0; tensor.dtype() == dtype_ && i < tensor.size(); ++i) {
+        if (std::isnormal(tensor.number(i))) magnitudes.push_back(std::abs(tensor.number(i)));
+      }
+    }
+    const auto [smallest, largest] = std::ranges::minmax(magnitudes);
+    const double step = std::ldexp(2 * format.roundoff(), std::ilogb(largest));
+    return 4 * smallest < largest &&
+           std::ranges::all_of(magnitudes, [&](double one) { return std::fmod(one, step) == 0; });
   }
 
   // A sum that is kept in a narrow format depends on its order, so no rival can repeat it. Its

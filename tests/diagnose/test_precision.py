@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support.backends import recorded
-from tests.support.cases import graph_case, node_case, noise
+from tests.support.cases import f32, graph_case, node_case, noise
 from tests.support.product import run
 
 LONG = 2048
@@ -59,6 +59,13 @@ def two_layers():
     return graph_case(text, 14, [x, w, v]), in_tf32(np.maximum(in_tf32(x, w), 0), v)
 
 
+def cancelled():
+    """Float32 throughout, as x·a + b, and yet every output is a float16."""
+    x = np.float32([[[20003.79, 20001.47], [19999.14, 19998.07]]])
+    case = node_case("InstanceNormalization", 22, [x, f32(2.22, -3.34), f32(3.5857, -3.0239)])
+    return case, np.float32([[[5948, 1400], [-6520, 320]]]) / 1024
+
+
 X = noise(100)
 DOUBLES = noise(100, dtype=np.float64)
 LIKE_TF32 = ["tf32", "float16"]
@@ -87,6 +94,7 @@ ROWS = {
     "float32": (product(LONG, np.matmul), "pass", []),
     "float32_in_order": (product(4 * LONG, in_order), "pass", []),
     "float32_in_order_positive": (product(4 * LONG, in_order, positive=True), "pass", []),
+    "float32_cancelled": (cancelled(), "pass", []),
     "a_dropped_term": (product(LONG, lambda a, b: a[:, 1:] @ b[1:]), None, []),
     "a_dropped_term_in_tf32": (product(LONG, lambda a, b: in_tf32(a[:, 1:], b[1:])), None, []),
     "a_dropped_term_in_float16": (product(64, lambda a, b: float16(a[:, 1:] @ b[1:])), None, []),
