@@ -62,7 +62,7 @@ void einsum(Draft& d) {
   const std::string equation =
       d.pick({"ij,jk->ik", "ij,kj", "bij,bjk->bik", "ji", "ii->i", "ii", "ij->", "i,i", "i,j->ij",
               "ij,ij->j", "...ij,...jk->...ik", "...ii->...i", "ijk->kij", "ij,jk,kl->il",
-              "bik,bjk->bji", "i...j->j...i", "ij , j -> i", "iij,jk->ki", "Ba,aA"});
+              "bik,bjk->bji", "i...j->j...i", "ij , j -> i", "iij,jk->ki", "cb,ba"});
   const Shape lengths = d.shape(4, 4);
   const Shape batch = d.several(d.between(0, 2), 1, 3);
   std::map<char, int64_t> known;
