@@ -13,7 +13,8 @@ namespace {
 // That of release 1.19. Later releases keep serving it.
 constexpr uint32_t kApiVersion = 19;
 
-// Refusals that come with another code than ORT_NOT_IMPLEMENTED.
+// Refusals that come with another code than ORT_NOT_IMPLEMENTED. Each says outright that a feature
+// is missing. A failed assertion, or a claim that the model is invalid, stays an error.
 constexpr std::string_view kDeclines[] = {
     "Could not find an implementation for",
     "is not a registered function/op",
@@ -23,6 +24,14 @@ constexpr std::string_view kDeclines[] = {
     "is not currently registered or supported",
     "Invalid tensor data type",
     "fallback to CPU EP has been explicitly disabled",
+    "Dilation not supported for AutoPadType::SAME",
+    "Non per-tensor quantization is not supported",
+    "Batchwise recurrent operations (layout == 1) are not supported",
+    "operator does not support double yet",
+    "data type is not supported with Scatter",
+    "Unsupported value attribute datatype",
+    "Only 4-D or 5-D tensor is supported",
+    "Add_Fp16 is not supported",
 };
 
 std::string locate(const std::string& name) {
@@ -73,7 +82,7 @@ void Library::check(OrtStatus* status) const {
                            std::ranges::any_of(kDeclines, [&](std::string_view words) {
                              return message.find(words) != std::string::npos;
                            });
-  if (is_declined) throw Unsupported(message);
+  if (is_declined) throw Unsupported(message.empty() ? "not implemented" : message);
   throw std::runtime_error(message);
 }
 
