@@ -6,20 +6,12 @@
 
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/round_to_odd.h"
 #include "reference/core/tensor.h"
 #include "reference/core/tensor_storage.h"
 
 namespace conformance {
 namespace {
-
-// Rounds to odd, so that a second rounding to a narrower float gives what a single one would.
-double sticky_double(int64_t value) {
-  const uint64_t magnitude = value < 0 ? 0 - static_cast<uint64_t>(value) : value;
-  const int excess = std::max(static_cast<int>(std::bit_width(magnitude)) - 53, 0);
-  const uint64_t kept = magnitude >> excess;
-  const uint64_t sticky = (kept << excess) != magnitude ? 1 : 0;
-  return std::ldexp(static_cast<double>(kept | sticky), excess) * (value < 0 ? -1 : 1);
-}
 
 // The bound of `stored`, which is `exact` rounded to `dtype`.
 double error_after_rounding(DType dtype, Real exact, double stored) {
@@ -126,7 +118,7 @@ void TensorBuilder::set_truncated(int64_t offset, Real value) {
 void TensorBuilder::set_integer(int64_t offset, int64_t value, double error) {
   if (dtype() == DType::Bool) return set_bits(offset, value != 0 ? 1 : 0, error);
   if (dtype() == DType::Float64) return set_float(offset, {static_cast<double>(value), error});
-  if (is_float(dtype())) return set_float(offset, {sticky_double(value), error});
+  if (is_float(dtype())) return set_float(offset, {rounded_to_odd(value), error});
   set_bits(offset, value, error);
 }
 

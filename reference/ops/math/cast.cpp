@@ -2,6 +2,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "reference/core/round_to_odd.h"
 #include "reference/ops/math/elementwise.h"
 #include "reference/ops/math/families.h"
 #include "reference/ops/math/float_conversion.h"
@@ -19,19 +20,9 @@ constexpr Ambiguity kNarrowTiesAway{
     "cast_narrow_int_ties_away",
     "Cast rounds floats to the nearest 4-bit or 2-bit integer, ties away from zero", true};
 
-// A double that rounds to any narrower float as the integer itself would: bits that are dropped
-// leave a trace in the lowest one kept.
-double without_double_rounding(Wide value) {
-  constexpr Wide kDropped = 0x7ff;
-  const Wide magnitude = value < 0 ? -value : value;
-  if (magnitude >> 53 == 0 || (magnitude & kDropped) == 0) return static_cast<double>(value);
-  const auto kept = static_cast<double>((magnitude & ~kDropped) | (kDropped + 1));
-  return value < 0 ? -kept : kept;
-}
-
 Real to_float(const Number& x, DType to, const FloatConversion& convert) {
   Real source = x.real;
-  if (x.is_whole && to != DType::Float64) source.value = without_double_rounding(x.whole);
+  if (x.is_whole && to != DType::Float64) source.value = rounded_to_odd(x.whole);
   const Real result = convert(source);
   if (info(to).bits != 16) return result;
   // The text names no rounding for the 16-bit types, and most engines reach them through float32.
