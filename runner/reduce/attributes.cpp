@@ -10,13 +10,18 @@ namespace {
 // Longer lists are data, such as the nodes of a tree.
 constexpr size_t kLongestList = 16;
 
+// These numbers name a type, an axis or an entry of a table. A smaller one is no simpler.
+bool holds_names(std::string_view attribute) {
+  const auto ends = [&](std::string_view end) { return attribute.ends_with(end); };
+  return attribute == "to" || attribute == "perm" || attribute.starts_with("ax") || ends("type") ||
+         ends("ids") || ends("indexes") || ends("int64s");
+}
+
 // Each is nearer to nothing than `attribute`, so that shrinking ends. The boldest come first.
 std::vector<Attribute> simpler_forms(const Attribute& attribute) {
   std::vector<Attribute> forms;
   const std::vector<int64_t>& integers = attribute.integers;
-  // These numbers name a type or an axis. A smaller one is no simpler.
-  const bool is_name = attribute.name == "to" || attribute.name.ends_with("type") ||
-                       attribute.name == "perm" || attribute.name.starts_with("ax");
+  const bool is_name = holds_names(attribute.name);
   for (size_t i = 0; !is_name && integers.size() <= kLongestList && i < integers.size(); ++i) {
     const int64_t value = integers[i];
     if (value <= 0) continue;

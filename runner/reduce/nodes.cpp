@@ -62,7 +62,7 @@ void drop_optional(Strings Node::* names, Shrinker& shrinker) {
       Draft draft = shrinker.draft();
       if (draft.graph.nodes.size() != node_count) break;
       Strings& list = draft.graph.nodes[node].*names;
-      if (i >= list.size() || list[i].empty()) continue;
+      if (i >= list.size() || (list[i].empty() && i + 1 < list.size())) continue;
       list[i].clear();
       while (!list.empty() && list.back().empty()) list.pop_back();
       shrinker.offer(pruned(std::move(draft)));

@@ -108,6 +108,56 @@ std::vector<Axes> groups_of(const Axes& axes) {
   return groups;
 }
 
+// Last axes whose lengths differ but keep a ratio, as those of packed heads do: every two, then
+// all.
+void divide_last_axes(int64_t divisor, Shrinker& shrinker) {
+  const auto divide = [&](Draft& draft, size_t index) {
+    const Tensor tensor = draft.tensor(index);
+    if (tensor.rank() < 2 || tensor.dim(-1) == 0 || tensor.dim(-1) % divisor != 0) return false;
+    draft.set_tensor(index, sliced(tensor, tensor.rank() - 1, Cut{tensor.dim(-1) / divisor}));
+    return true;
+  };
+  const size_t count = shrinker.draft().tensor_count();
+  if (count > kMostToCombine) return;
+  for (size_t a = 0; a < count; ++a) {
+    for (size_t b = a + 1; b < count; ++b) {
+      Draft pair = shrinker.draft();
+      if (divide(pair, a) && divide(pair, b)) shrinker.offer(std::move(pair));
+    }
+  }
+  Draft all = shrinker.draft();
+  int divided = 0;
+  for (size_t i = 0; i < count; ++i) divided += divide(all, i) ? 1 : 0;
+  if (divided > 2) shrinker.offer(std::move(all));
+}
+
+// A vector stays one: a scalar in place of a list is seldom valid, and engines treat it apart.
+bool drop_axis(Draft& draft, size_t index, int64_t axis) {
+  const Tensor tensor = draft.tensor(index);
+  if (tensor.rank() < 2 || axis >= tensor.rank() || tensor.dim(axis) != 1) return false;
+  Shape shape = tensor.shape();
+  shape.erase(shape.begin() + axis);
+  draft.set_tensor(index, tensor.reshaped(shape));
+  return true;
+}
+
+// Those of length 1, from all tensors at once and then from each.
+void drop_axes(Shrinker& shrinker) {
+  const Draft first = shrinker.draft();
+  int64_t rank = 0;
+  for (size_t i = 0; i < first.tensor_count(); ++i) rank = std::max(rank, first.tensor(i).rank());
+  for (int64_t axis = rank; axis-- > 0;) {
+    Draft all = shrinker.draft();
+    bool has_changed = false;
+    for (size_t i = 0; i < all.tensor_count(); ++i) has_changed |= drop_axis(all, i, axis);
+    if (!has_changed || shrinker.offer(std::move(all))) continue;
+    for (size_t i = 0; i < first.tensor_count(); ++i) {
+      Draft one = shrinker.draft();
+      if (drop_axis(one, i, axis)) shrinker.offer(std::move(one));
+    }
+  }
+}
+
 }  // namespace
 
 void shrink_shapes(Shrinker& shrinker) {
@@ -122,6 +172,8 @@ void shrink_shapes(Shrinker& shrinker) {
   for (const auto& [length, axes] : by_length) {
     for (const Axes& group : groups_of(axes)) shorten(group, shrinker);
   }
+  for (const int64_t divisor : {2, 3}) divide_last_axes(divisor, shrinker);
+  drop_axes(shrinker);
 }
 
 }  // namespace conformance

@@ -56,6 +56,17 @@ std::set<std::string> oddities_of(const RunResult& run) {
   return oddities;
 }
 
+// Uninitialised memory often holds zeros, so a case that wants only those may pass the next time.
+bool misses_more_than_zeros(const Result& result) {
+  const Scalar zeros[] = {int64_t{0}, uint64_t{0}, 0.0};
+  for (const OutputDiff& output : result.outputs) {
+    for (const ElementDiff& element : output.elements) {
+      if (std::ranges::count(zeros, element.expected) == 0) return true;
+    }
+  }
+  return false;
+}
+
 size_t fingerprint(const Case& test_case) {
   std::string bytes = test_case.model_bytes;
   for (const Value& input : test_case.data_sets[0].inputs) bytes += serialize_value(input);
@@ -159,6 +170,8 @@ bool Shrinker::offer(Draft draft) {
 
   for (Result& result : probe_.run(candidate.test_case)) {
     if (!fails_in_same_way(result, may_gain_diagnosis)) continue;
+    const bool is_weaker = misses_more_than_zeros(best_.result) && !misses_more_than_zeros(result);
+    if (oddities_ && has_same_nodes && is_weaker) continue;
     best_ = {std::move(candidate.test_case), std::move(result)};
     expected_ = std::move(candidate.expected);
     oddities_ = std::move(candidate.oddities);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/schema.h"
 #include "runner/reduce/shrinker.h"
 
 namespace conformance {
@@ -59,11 +60,28 @@ void simplify(size_t index, Change change, Shrinker& shrinker) {
   }
 }
 
+// At 0 these make a case that no real model holds, and on which engines fail for other reasons.
+bool is_scale_or_size(const Draft& draft, size_t index) {
+  const Graph& graph = draft.graph;
+  const size_t fed = draft.inputs.size();
+  const std::string& name =
+      index < fed ? graph.inputs[index].name : graph.initializers[index - fed].name;
+  for (const Node& node : graph.nodes) {
+    if (node.schema == nullptr) continue;
+    for (size_t i = 0; i < std::min(node.inputs.size(), node.schema->inputs.size()); ++i) {
+      const std::string& role = node.schema->inputs[i].name;
+      if (node.inputs[i] == name && (role.ends_with("scale") || role == "size")) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void shrink_values(Shrinker& shrinker) {
   for (const Change change : {Change::Zero, Change::Sign, Change::Round, Change::Halve}) {
     for (size_t i = 0; i < shrinker.draft().tensor_count(); ++i) {
+      if (change == Change::Zero && is_scale_or_size(shrinker.draft(), i)) continue;
       const DType dtype = shrinker.draft().tensor(i).dtype();
       if (is_float(dtype) || is_integer(dtype) || dtype == DType::Bool)
         simplify(i, change, shrinker);

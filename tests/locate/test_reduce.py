@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from tests.support.cases import node_case, noise
+from tests.support.cases import i64, node_case, noise
 from tests.support.examining import PAD_AND_MAXPOOL, examine, model_file, planted
 from tests.support.product import ONNXRUNTIME, conformance
 
@@ -74,7 +74,7 @@ def test_keeps_a_length_at_the_edge_of_a_tile(tmp_path):
     assert done.finding == "reduced"
     graph, x, y = written(tmp_path)
     assert [node.op_type for node in graph.node] == ["MatMul"]
-    assert (x.shape, np.count_nonzero(x)) == ((1, 9), 1)
+    assert (x.shape, np.count_nonzero(x)) == ((9,), 1)
     assert y.tolist() == (x @ numpy_helper.to_array(graph.initializer[0])).tolist()
     assert follow_bug_report(tmp_path).returncode == 1
 
@@ -84,7 +84,7 @@ def test_keeps_the_signal_of_a_crash(tmp_path):
     assert done.json["reduced"]["result"]["crash"]["signal"] == "SIGSEGV"
     graph, x, _ = written(tmp_path)
     assert [node.op_type for node in graph.node] == ["Tanh"]
-    assert x.tolist() == [[0] * 17]
+    assert x.tolist() == [0] * 17
 
 
 def test_keeps_the_one_integer_that_breaks(tmp_path):
@@ -92,6 +92,34 @@ def test_keeps_the_one_integer_that_breaks(tmp_path):
     _, x, y = written(tmp_path)
     assert x.tolist() == [3_000_000_000]
     assert set(y.tolist()) == {3_000_000_000}
+
+
+def reduced_inputs(folder, case):
+    """With the expected output last."""
+    assert reduce(folder, ONNXRUNTIME, case.write(folder / "case")).finding == "reduced"
+    files = sorted((folder / "out" / "reduced" / "test_data_set_0").iterdir())
+    return [numpy_helper.to_array(onnx.load_tensor(path)) for path in files]
+
+
+def test_a_scale_does_not_become_zero(tmp_path):
+    """ONNX Runtime truncates these quotients. An infinite one shows another fault."""
+    x = np.float16([[3.75, 2.25], [1.75, 0.5]])
+    case = node_case("QuantizeLinear", 19, [x, np.array(0.8, np.float16)])
+    x, scale, y = reduced_inputs(tmp_path, case)
+    assert (x.shape, scale, y.tolist()) == ((1,), 1, np.rint(x).tolist())
+
+
+def test_uninitialised_memory_is_not_held_to_zeros(tmp_path):
+    case = node_case("Pad", 19, [noise(2), i64(5, 1)], mode="wrap")
+    x, _, y = reduced_inputs(tmp_path, case)
+    assert (abs(x).tolist(), y.all()) == ([1], True)
+
+
+def test_shrinks_packed_heads_together(tmp_path):
+    inputs = [noise(2, 1, 24), noise(2, 3, 12), noise(2, 3, 4)]
+    case = node_case("Attention", 23, inputs, q_num_heads=4, kv_num_heads=2, is_causal=1)
+    q, k, v, _ = reduced_inputs(tmp_path, case)
+    assert q.size + k.size + v.size <= 6
 
 
 def test_says_when_it_stopped_early(tmp_path):
