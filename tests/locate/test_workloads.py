@@ -1,8 +1,10 @@
 """The `workloads` suite gives real verdicts, for a right engine and for a wrong one."""
 
+import onnx
+
 from tests.support.engines import only
 from tests.support.examining import planted
-from tests.support.product import ONNXRUNTIME, run
+from tests.support.product import ONNXRUNTIME, conformance, run
 
 PATIENT = {"jobs": 1, "timeout_seconds": 600}
 
@@ -20,3 +22,13 @@ def test_a_fault_inside_a_deep_case_is_a_mismatch(tmp_path):
     config = {"suites": ["workloads"], "backends": [planted("exp_is_base_two")], **PATIENT}
     done = run(tmp_path, config, *only(*cases))
     assert done.statuses("planted") == dict.fromkeys(cases, "mismatch")
+
+
+def test_generate_writes_a_case_for_other_runners(tmp_path):
+    name, cases = "matmul_m127_n33_k47", tmp_path / "cases"
+    assert (
+        conformance("generate", "--suite", "workloads", "-k", name, "--out", cases).returncode == 0
+    )
+    onnx.checker.check_model(cases / name / "model.onnx", full_check=True)
+    done = run(tmp_path, {"suites": [cases], "backends": [ONNXRUNTIME], "tolerance": "onnx"})
+    assert done.statuses("ort") == done.statuses("reference") == {name: "pass"}

@@ -133,28 +133,46 @@ def test_workers_live_across_cases(tmp_path):
     assert len(set((tmp_path / "workers").read_text().split())) <= 2
 
 
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
-def test_interrupt_leaves_a_report_and_nothing_else(tmp_path, interrupt):
-    backend = misbehaving(tmp_path, "echo $PPID > worker; echo $$ > child; exec sleep 600")
-    suite = identity_cases(tmp_path, "after", "bad", "good")
-    (tmp_path / "config.json").write_text(json.dumps({"suites": [suite], "backends": [backend]}))
-    (tmp_path / "tmp").mkdir()
+HANG = "echo $PPID > worker; echo $$ > child; exec sleep 600"
+
+
+def interrupt_at_hang(folder, backend, interrupt, *command):
+    """Nothing may be left behind but the command's results."""
+    suite = identity_cases(folder, "after", "bad", "good")
+    (folder / "config.json").write_text(json.dumps({"suites": [suite], "backends": [backend]}))
+    (folder / "tmp").mkdir()
     process = subprocess.Popen(
-        [CONFORMANCE, "run", "--config", "config.json", "--jobs", "1"],
-        cwd=tmp_path,
-        env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
+        [CONFORMANCE, *command, "--config", "config.json", "--jobs", "1"],
+        cwd=folder,
+        env={**os.environ, "TMPDIR": str(folder / "tmp")},
     )
-    wait_for(lambda: (tmp_path / "child").exists() and (tmp_path / "child").read_text())
+    wait_for(lambda: (folder / "child").exists() and (folder / "child").read_text())
     process.send_signal(interrupt)
     assert process.wait(60) == 128 + interrupt
+    assert not is_alive(folder / "worker")
+    assert not is_alive(folder / "child")
+    assert list((folder / "tmp").iterdir()) == []
 
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_interrupt_leaves_a_report_and_nothing_else(tmp_path, interrupt):
+    interrupt_at_hang(tmp_path, misbehaving(tmp_path, HANG), interrupt, "run")
     report = json.loads((tmp_path / "conformance-out" / "report.json").read_text())
     validate_report(report)
     assert not report["complete"]
     assert {result["case"] for result in report["results"]} == {"after"}
-    assert not is_alive(tmp_path / "worker")
-    assert not is_alive(tmp_path / "child")
-    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+@pytest.mark.parametrize("command", ["locate", "reduce"])
+def test_interrupt_of_an_examination_leaves_no_worker(tmp_path, command):
+    interrupt_at_hang(tmp_path, misbehaving(tmp_path, HANG), signal.SIGINT, command, "bad")
+
+
+def test_interrupt_of_reduce_keeps_the_smallest_case_so_far(tmp_path):
+    backend = misbehaving(tmp_path, f"echo >> runs; [ $(wc -l < runs) -gt 3 ] || exit 1; {HANG}")
+    interrupt_at_hang(tmp_path, backend, signal.SIGTERM, "reduce", "bad")
+    found = json.loads((tmp_path / "conformance-out" / "reduce.json").read_text())
+    assert (found["complete"], found["reduced"]["element_count"]) == (False, 1)
 
 
 def test_runner_links_no_engine():
