@@ -27,10 +27,14 @@ std::string manner_of(Result result) {
   return concat(name_of(result.status), " ", cause.substr(0, 80), " ", exit_code);
 }
 
+// It names no cause, and comes and goes with what lies in uninitialised memory.
+bool is_block(const Diagnosis& diagnosis) { return diagnosis.id == "non_finite_block"; }
+
 // Without `as_if` and the like, which follow the case's size.
-std::set<std::string> causes_of(const Result& result) {
+std::set<std::string> causes_of(const Result& result, bool with_blocks) {
   std::set<std::string> causes;
   for (const Diagnosis& found : result.diagnoses) {
+    if (is_block(found) && !with_blocks) continue;
     causes.insert(join({found.id, found.op, found.attribute, found.format}, " "));
   }
   return causes;
@@ -104,6 +108,7 @@ Shrinker::Shrinker(const Probe::Outcome& failing, Probe& probe, int64_t most_run
     : probe_(probe),
       most_runs_(probe.run_count() + 1 + most_runs),
       declares_lengths_(declares_output_lengths(failing.test_case.model.graph)),
+      keeps_block_(std::ranges::any_of(failing.result.diagnoses, is_block)),
       best_(failing) {
   try {
     complete(draft());
@@ -143,9 +148,9 @@ Shrinker::Candidate Shrinker::complete(Draft draft) const {
 }
 
 bool Shrinker::fails_in_same_way(const Result& result, bool may_gain_diagnosis) const {
-  const Result& known = best_.result;
-  return manner_of(result) == manner_of(known) &&
-         (causes_of(result) == causes_of(known) || (may_gain_diagnosis && known.diagnoses.empty()));
+  const std::set<std::string> known = causes_of(best_.result, keeps_block_);
+  return manner_of(result) == manner_of(best_.result) &&
+         (causes_of(result, keeps_block_) == known || (may_gain_diagnosis && known.empty()));
 }
 
 bool Shrinker::offer(Draft draft) {

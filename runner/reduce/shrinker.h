@@ -48,6 +48,7 @@ class Shrinker {
   Probe& probe_;
   int64_t most_runs_;
   bool declares_lengths_;
+  bool keeps_block_;  // of non-finite values, if the original had one
   Probe::Outcome best_;
   Values expected_;
   std::optional<std::set<std::string>> oddities_;
