@@ -71,6 +71,26 @@ bool misses_more_than_zeros(const Result& result) {
   return false;
 }
 
+Type without_shape(Type type) {
+  type.shape.reset();
+  type.symbols.clear();
+  if (type.element) type.element = std::make_shared<Type>(without_shape(*type.element));
+  return type;
+}
+
+void forget_shapes_in_subgraphs(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    for (Attribute& attribute : node.attributes) {
+      if (!attribute.graph) continue;
+      Graph body = *attribute.graph;
+      for (ValueInfo& input : body.inputs) input.type = without_shape(input.type);
+      for (ValueInfo& output : body.outputs) output.type = without_shape(output.type);
+      forget_shapes_in_subgraphs(body);
+      attribute.graph = std::make_shared<Graph>(std::move(body));
+    }
+  }
+}
+
 size_t fingerprint(const Case& test_case) {
   std::string bytes = test_case.model_bytes;
   for (const Value& input : test_case.data_sets[0].inputs) bytes += serialize_value(input);
@@ -85,6 +105,7 @@ Tensor Draft::tensor(size_t index) const {
 }
 
 void Draft::set_tensor(size_t index, const Tensor& tensor) {
+  if (tensor.shape() != this->tensor(index).shape()) forget_shapes_in_subgraphs(graph);
   if (index < inputs.size()) {
     inputs[index] = tensor;
   } else {

@@ -122,6 +122,13 @@ def test_shrinks_packed_heads_together(tmp_path):
     assert q.size + k.size + v.size <= 6
 
 
+def test_a_subgraph_does_not_keep_a_shape_that_no_longer_holds(tmp_path):
+    reduce(tmp_path, ONNXRUNTIME, "--suite", "edges", "if_neg_abs_v13_float_constant_1")
+    model = onnx.load(tmp_path / "out" / "reduced" / "model.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    assert max(np.prod(tensor.dims) for tensor in model.graph.initializer) == 32
+
+
 def test_says_when_it_stopped_early(tmp_path):
     done = reduce(tmp_path, ONNXRUNTIME, "--suite", "regressions", PAD_AND_MAXPOOL, "--max-runs", 2)
     assert (done.exit_code, done.json["complete"]) == (1, False)
