@@ -9,7 +9,8 @@ import subprocess
 import onnx.defs
 import pytest
 
-from tests.support.product import ONNXRUNTIME, ROOT, conformance, run
+from tests.support.engines import only
+from tests.support.product import DIRTY_ONNXRUNTIME, ONNXRUNTIME, ROOT, conformance, run
 
 FAILURES = {"mismatch", "compile_error", "run_error", "crash"}
 RANDOM = re.compile("Random.*|Bernoulli|Multinomial")
@@ -78,13 +79,26 @@ def test_it_finds_the_faults_known_from_bug_reports(results, glob):
     assert any(result["status"] == "mismatch" for result in matching(results, glob))
 
 
-def test_the_cases_on_the_findings_page_fail(results):
-    page = (ROOT / "docs" / "findings.md").read_text()
-    names = re.findall(r"`([a-z0-9_]+_v\d+_[a-z0-9_]+)`", page)
-    assert len(names) > 30
-    # A few depend on the CPU's vector unit, or on what lies in uninitialised memory.
-    passing = [name for name in names if results[name]["status"] not in FAILURES]
-    assert len(passing) <= len(names) // 5, passing
+def test_the_cases_on_the_findings_pages_fail(tmp_path):
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("findings*.md"))
+    names = set(re.findall(r"`([a-z0-9_]+_v\d+_[a-z0-9_]+)`", pages))
+    assert len(names) > 70
+    done = run(tmp_path, {"suites": ["edges"], "backends": [DIRTY_ONNXRUNTIME]}, *only(*names))
+    failing = {name for name, status in done.statuses("ort").items() if status in FAILURES}
+    assert names - failing <= {"convinteger_v10_int8_special_4"}  # which needs a CPU without VNNI
+
+
+def test_only_a_feature_that_is_called_unsupported_is_declined(results):
+    def statuses(glob):
+        return {result["status"] for result in matching(results, glob)}
+
+    assert statuses("conv_v*_sweep_*_d2_same_upper") == {"unsupported"}
+    assert statuses("lrn_v13_float_constant_8") == {"compile_error"}  # a failed assertion
+    assert all(r.get("message") for r in results.values() if r["status"] == "unsupported")
+
+
+def test_no_right_result_is_called_narrow(results):
+    assert [name for name, r in results.items() if r["status"] == "pass" and "diagnoses" in r] == []
 
 
 @pytest.mark.parametrize(
