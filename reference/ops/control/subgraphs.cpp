@@ -42,10 +42,11 @@ Outputs if_then_else(const Call& call) {
 // Whether the body hands its condition back untouched, as exporters write a `for` loop.
 bool keeps_condition(const Graph& body) {
   std::string_view name = body.outputs[0].name;
-  for (auto node = body.nodes.rbegin(); node != body.nodes.rend(); ++node) {
-    const bool is_copy = node->op == "Identity" && node->domain.empty() && !node->function &&
-                         node->inputs.size() == 1 && node->outputs.size() == 1;
-    if (is_copy && node->outputs[0] == name) name = node->inputs[0];
+  for (int64_t i = std::ssize(body.nodes) - 1; i >= 0; --i) {
+    const Node& node = body.nodes[i];
+    const bool is_copy = node.op == "Identity" && node.domain.empty() && !node.function &&
+                         node.inputs.size() == 1 && node.outputs.size() == 1;
+    if (is_copy && node.outputs[0] == name) name = node.inputs[0];
   }
   return name == body.inputs[1].name;
 }
