@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "reference/ops/pooling/pooling.h"
 #include "reference/reference.h"
 #include "reports/findings.h"
 #include "runner/diagnose/rewrites.h"
 #include "runner/diagnose/rival.h"
 #include "runner/diagnose/storage_faults.h"
+#include "runner/diagnose/window_faults.h"
 
 namespace conformance {
 namespace {
@@ -17,20 +17,6 @@ namespace {
 constexpr int64_t kBudget = 30'000'000;
 constexpr int64_t kFewestRivals = 2;
 constexpr int64_t kMostRivals = 200;
-
-Outputs average_pool_counting_overhang(const Call& call) {
-  return average_pool_dividing_by(call, [](const Window& window, bool count_include_pad) {
-    return window.divisor(count_include_pad) + window.overhang;
-  });
-}
-
-Registry with_kernel(std::string_view op, Kernel kernel) {
-  Registry rival = builtin_registry();
-  for (const Registry::Entry& entry : builtin_registry().entries()) {
-    if (entry.op == op) rival.add(entry.domain, entry.op, {entry.version}, kernel);
-  }
-  return rival;
-}
 
 int64_t highest_rank(const Case& test_case, const Observation& observation) {
   int64_t rank = 0;
@@ -94,17 +80,7 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
 
   int64_t runs_left = std::clamp(kBudget / std::max<int64_t>(reference.work.operations, 1),
                                  kFewestRivals, kMostRivals);
-  std::vector<Diagnosis> found;
-  if (std::ranges::count(judge.case_flags(), kOverhangFlag) > 0) {
-    static const Registry rival = with_kernel("AveragePool", average_pool_counting_overhang);
-    const std::optional<Tensors> outputs = run_rival(judge, model, rival, true);
-    if (outputs && observation.is_explained_by(*outputs, Prior::Likely)) {
-      found.push_back({.id = "divisor_counts_overhang",
-                       .text = "The divisor counts the cells that ceil_mode pushes past the input "
-                               "and its padding.",
-                       .op = "AveragePool"});
-    }
-  }
+  std::vector<Diagnosis> found = find_window_faults(judge, observation);
   // Ties that would be too weak alone are listed too, once there is a cause to tie with.
   std::vector<Diagnosis> matches;
   bool is_convincing = !found.empty();

@@ -42,6 +42,17 @@ IN_A_BRANCH = """g (bool c, float[2, 3, 4] x) => (float[2, 3, 4] y) { y = If(c) 
 
 # The case, the backend's output, and the fields of each diagnosis that it must get.
 NAMED = {
+    # One cell of padding, where two are due.
+    "undilated_pad_of_a_pool": (
+        pool(ROW, kernel_shape=[2], dilations=[2], auto_pad="SAME_UPPER"),
+        f32([[[4.5, 8.75, 4.5]]]),
+        [{"id": "same_pad_ignores_dilation", "operator": "MaxPool"}],
+    ),
+    "undilated_pad_of_a_convolution": (
+        node_case("Conv", 22, [ROW, f32([[[1, 10]]])], dilations=[2], auto_pad="SAME_LOWER"),
+        f32([[[22.5, 46.5, 89.75]]]),
+        [{"id": "same_pad_ignores_dilation", "operator": "Conv"}],
+    ),
     "ignored": (LEAKY, LEAKY_BY_DEFAULT, [attribute("alpha", "default", pytest.approx(0.01))]),
     "in_a_subgraph": (
         graph_case(IN_A_BRANCH, 16, [np.array(True), X]),

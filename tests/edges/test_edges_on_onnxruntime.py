@@ -10,7 +10,7 @@ import onnx.defs
 import pytest
 
 from tests.support.engines import only
-from tests.support.product import DIRTY_ONNXRUNTIME, ONNXRUNTIME, ROOT, conformance, run
+from tests.support.product import ONNXRUNTIME, ROOT, conformance, run
 
 FAILURES = {"mismatch", "compile_error", "run_error", "crash"}
 RANDOM = re.compile("Random.*|Bernoulli|Multinomial")
@@ -83,7 +83,7 @@ def test_the_cases_on_the_findings_pages_fail(tmp_path):
     pages = "".join(page.read_text() for page in (ROOT / "docs").glob("findings*.md"))
     names = set(re.findall(r"`([a-z0-9_]+_v\d+_[a-z0-9_]+)`", pages))
     assert len(names) > 70
-    done = run(tmp_path, {"suites": ["edges"], "backends": [DIRTY_ONNXRUNTIME]}, *only(*names))
+    done = run(tmp_path, {"suites": ["edges"], "backends": [ONNXRUNTIME]}, *only(*names))
     failing = {name for name, status in done.statuses("ort").items() if status in FAILURES}
     assert names - failing <= {"convinteger_v10_int8_special_4"}  # which needs a CPU without VNNI
 

@@ -8,7 +8,7 @@ from onnx import numpy_helper
 
 from tests.support.cases import i64, node_case, noise
 from tests.support.examining import PAD_AND_MAXPOOL, examine, model_file, planted
-from tests.support.product import DIRTY_ONNXRUNTIME, ONNXRUNTIME, conformance
+from tests.support.product import ONNXRUNTIME, conformance
 
 LAYERS = """main (float[12,57] x) => (float[12,20] y) {
   a = Abs (x) b = MatMul (a, w) c = Add (b, bias) d = Tanh (c) y = Neg (d)
@@ -96,7 +96,7 @@ def test_keeps_the_one_integer_that_breaks(tmp_path):
 
 def reduced_inputs(folder, case):
     """With the expected output last."""
-    assert reduce(folder, DIRTY_ONNXRUNTIME, case.write(folder / "case")).finding == "reduced"
+    assert reduce(folder, ONNXRUNTIME, case.write(folder / "case")).finding == "reduced"
     files = sorted((folder / "out" / "reduced" / "test_data_set_0").iterdir())
     return [numpy_helper.to_array(onnx.load_tensor(path)) for path in files]
 

@@ -13,8 +13,6 @@ BUILD = Path(os.environ.get("CONFORMANCE_BUILD", ROOT / "build"))
 CONFORMANCE = BUILD / "bin" / "conformance"
 NODE_CASES = BUILD / "share" / "conformance" / "suites" / "node"
 ONNXRUNTIME = {"name": "ort", "type": "onnxruntime"}
-# glibc then fills new memory with a pattern, so that reading it gives neither zeros nor luck.
-DIRTY_ONNXRUNTIME = {**ONNXRUNTIME, "env": {"MALLOC_PERTURB_": "165"}}
 
 
 def conformance(*args, env=None, cwd=None, timeout=900):
