@@ -141,6 +141,8 @@ std::span<const double> Tensor::errors() const {
 Tensor Tensor::reshaped(Shape shape) const {
   require(element_count(shape) == size_, "shape ", shape_, " cannot become ", shape,
           ": the number of elements differs");
+  // Any lengths fit an empty tensor, so the builder must hold them to the limit.
+  if (size_ == 0) TensorBuilder(dtype_, shape).finish();
   Tensor result = *this;
   result.shape_ = std::move(shape);
   return result;

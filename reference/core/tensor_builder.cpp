@@ -37,7 +37,12 @@ TensorBuilder::TensorBuilder(DType dtype, Shape shape) {
   const int64_t count = element_count(shape);
   const bool is_string = dtype == DType::String;
   const int64_t width = is_string ? sizeof(std::string) : element_size(dtype);
-  require<LimitExceeded>(count <= limits().tensor_bytes / width, "a tensor ", name_of(dtype), shape,
+  // An empty tensor takes no memory, but operators still loop over its other axes and allocate
+  // by them.
+  int64_t extent = 1;
+  for (const int64_t length : shape) extent *= std::max<int64_t>(length, 1);
+  require<LimitExceeded>(extent <= limits().tensor_bytes / width, "a tensor ", name_of(dtype),
+                         shape, count == 0 ? ", with its empty axes counted as 1," : "",
                          " is above the limit of ", limits().tensor_bytes,
                          " bytes (limits.tensor_bytes)");
   tensor_.dtype_ = dtype;

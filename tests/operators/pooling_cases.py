@@ -64,6 +64,12 @@ def invalid():
         yield node_case("AveragePool", 22, [ROWS], invalid=rule, **attributes)
     inputs = [f32([[[7]]]), i64([[[2]]])]
     yield node_case("MaxUnpool", 22, inputs, kernel_shape=[2], invalid="index 2 lies outside")
+    # Their sizes once overflowed, or took terabytes or hours.
+    rule = "empty axes counted as 1, is above the limit"
+    for shape in [(1, 1, 0, 2**37), (1, 3, 2**34, 0, 2, 3)]:
+        yield node_case("GlobalAveragePool", 22, [np.empty(shape, np.float16)], invalid=rule)
+    inputs = [np.empty((0, 0, 2**59), dtype) for dtype in (np.float16, np.int64)]
+    yield node_case("MaxUnpool", 22, inputs, kernel_shape=[1], strides=[23], invalid=rule)
 
 
 def cases():

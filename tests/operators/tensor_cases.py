@@ -307,6 +307,7 @@ def invalid():
     yield case("Reshape", 14, [x, i64(-1, -1)], "at most one")
     yield case("Reshape", 14, [x, i64(4, -1)], "number of elements")
     yield case("Reshape", 14, [x[:0], i64(0, -1)], "cannot be determined", allowzero=1)
+    yield case("Reshape", 14, [x[:0], i64(0, huge)], "empty axes counted as 1", allowzero=1)
     yield case("ReverseSequence", 10, [x, i64(1, 3, 1)], "from 0 to 2")
     yield case("Slice", 13, [x, i64(0), i64(1), i64(0), i64(0)], "must not be 0")
     yield case("Slice", 13, [x, i64(0, 0), i64(1)], "same length")
