@@ -27,6 +27,7 @@ add_subdirectory(suites)
 add_subdirectory(runner)
 add_subdirectory(examples/library)
 include(cmake/installation.cmake)
+add_subdirectory(fuzz)
 
 file(MAKE_DIRECTORY "${CONFORMANCE_DATA_DIR}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${CONFORMANCE_DATA_DIR}/configs" SYMBOLIC)

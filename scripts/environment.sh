@@ -18,27 +18,30 @@ conda_tool() {
     "Get one: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
 }
 
+# create_environment PREFIX DESCRIPTION PACKAGE...
 create_environment() {
-  local prefix=$1 tool packages
+  local prefix=$1 description=$2 tool
+  shift 2
   tool=$(conda_tool) || exit
-  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "${root:?}/environment.yml")
-  echo "dev: installing the toolchain into $prefix (about 3 GB, once)" >&2
+  echo "dev: installing $description into $prefix, once" >&2
   rm -rf "$prefix"
   "$tool" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    "${packages[@]}" >&2 || die "could not install the packages of environment.yml"
+    "$@" >&2 || die "could not install $description"
   touch "$prefix/.complete"
 }
 
 # The folder is named after the package list, so checkouts with the same list share it.
 activate_environment() {
-  local digest
+  local digest packages
   digest=$(grep '^  - ' "${root:?}/environment.yml" | sha256sum | cut -c1-12)
   env_dir="$cache_dir/env-$digest"
   if [[ ! -e "$env_dir/.complete" ]]; then
     mkdir -p "$cache_dir"
+    mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
     (
       flock 9
-      [[ -e "$env_dir/.complete" ]] || create_environment "$env_dir"
+      [[ -e "$env_dir/.complete" ]] ||
+        create_environment "$env_dir" "the toolchain of environment.yml (3 GB)" "${packages[@]}"
     ) 9>"$env_dir.lock" || exit
   fi
   export PATH="$env_dir/bin:$PATH"

@@ -97,7 +97,7 @@ Tokens list_of(std::string_view text, std::string_view key) {
   return {open, close + 1};
 }
 
-std::string quoted(std::string_view item) {
+std::string double_quoted(std::string_view item) {
   std::string text = "\"";
   for (const char c : item) {
     if (c == '"' || c == '\\') text += '\\';
@@ -150,7 +150,7 @@ void add_empty_list(std::string& text, const std::string& key) {
   const Tokens tokens = tokenize(text);
   size_t last = tokens.size() - 2;
   if (tokens[last].is(',')) --last;
-  insert_after(text, tokens, last, quoted(key) + ": []", indent_at(text, tokens[1].begin));
+  insert_after(text, tokens, last, double_quoted(key) + ": []", indent_at(text, tokens[1].begin));
 }
 
 // Also takes the blanks after the token, and its line if that leaves it empty.
@@ -196,14 +196,14 @@ void add_to_list(std::string& text, const std::string& key, const std::string& i
   const std::string indent = list.size() > 2
                                  ? indent_at(text, list[std::max<size_t>(last, 1)].begin)
                                  : indent_at(text, list[0].begin) + "  ";
-  insert_after(text, list, last, quoted(item), indent);
+  insert_after(text, list, last, double_quoted(item), indent);
 }
 
 void remove_from_list(std::string& text, const std::string& key, const std::string& item) {
   while (true) {
     const Tokens list = list_of(text, key);
     const auto found = std::ranges::find_if(
-        list, [&](const Token& token) { return '"' + token.text + '"' == quoted(item); });
+        list, [&](const Token& token) { return '"' + token.text + '"' == double_quoted(item); });
     if (found == list.end()) return;
     const Token& next = found[1];
     const Token& previous = found[-1];

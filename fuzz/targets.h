@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/core/errors.h"
+
+namespace conformance::fuzz {
+
+// `run` lets no error out that is a proper answer to bad input. Whatever escapes it is a fault.
+struct Target {
+  std::string_view name;
+  void (*run)(std::string_view input);
+};
+
+// Readers of tensors, models and images.
+std::vector<Target> data_targets();
+// Readers of the runner's files and of messages.
+std::vector<Target> runner_targets();
+
+// A property that must hold for every input.
+inline void expect(bool holds, std::string_view property) {
+  require<std::logic_error>(holds, "broken property: ", property);
+}
+
+// False if the reference refused the input with one of its own errors.
+template <typename Action>
+bool accepts(const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const InvalidModel&) {
+    return false;
+  } catch (const Unsupported&) {
+    return false;
+  } catch (const LimitExceeded&) {
+    return false;
+  }
+}
+
+}  // namespace conformance::fuzz
