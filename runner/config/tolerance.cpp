@@ -106,6 +106,10 @@ ToleranceRule parse_tolerance_rule(const std::string& text) {
       rest.empty()) {
     return rule;
   }
+  if (text.starts_with("rtol") || text.starts_with("atol")) {
+    throw UsageError(concat("the tolerance rule '", text,
+                            "' must give two numbers of 0 or more, as in rtol=1e-3,atol=1e-7"));
+  }
   throw UsageError(unknown_name_message(
       "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
 }

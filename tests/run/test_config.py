@@ -81,6 +81,7 @@ def test_broken_json(tmp_path, text, words):
         (["--jobs", "0"], ["--jobs"]),
         (["--timeout", "-1"], ["--timeout"]),
         (["--tolerance", "loose"], ["tolerance rule"]),
+        (["--tolerance", "rtol=0.1"], ["two numbers", "rtol=1e-3,atol=1e-7"]),
         (["--max-elements", "some"], ["--max-elements"]),
         (["--update-expectations"], ["no file to update"]),
         (["--frobnicate"], ["--frobnicate"]),
