@@ -82,6 +82,11 @@ def _stage_documents(tree: Path) -> None:
         shutil.copytree(ROOT / folder, manual / folder, ignore=NOT_COPIED)
     for name in ("README.md", "LICENSE"):
         _copy(ROOT / name, manual / name)
+    # The schemas and sources that the pages link to.
+    for page in (ROOT / "docs").glob("*.md"):
+        for name in re.findall(r"\]\(\.\./([^)#]+)", page.read_text()):
+            if not (manual / name).exists():
+                _copy(ROOT / name, manual / name)
 
 
 def stage(build: Path, tree: Path) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.isolation import alone, needs_namespaces
+from tests.support.manual import broken_links, pages
 from tests.support.product import ROOT
 
 TOOLCHAIN = Path(sys.prefix)
@@ -52,6 +53,11 @@ def test_it_carries_the_licences_and_the_schema(prefix):
         assert f"  {library.name.replace('conformance_', '').split('.so')[0]}.so" in index
     schema = (prefix / "share" / "conformance" / "report.schema.json").read_text()
     assert schema == (ROOT / "reports" / "report.schema.json").read_text()
+
+
+def test_the_links_of_its_manual_resolve(prefix):
+    for page in pages(prefix / "share" / "doc" / "conformance"):
+        assert broken_links(page) == []
 
 
 @needs_namespaces
