@@ -7,6 +7,10 @@ find_library(WEBP_LIBRARY webp REQUIRED)
 
 add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
 
+# So that it can go into a shared library, with calls within a file still inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
 set(onnx_protos ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 
 conformance_library(core FOLDERS core)

@@ -107,6 +107,29 @@ def test_another_project_finds_the_library(prefix, tmp_path, tools):
     assert [line.split()[0] for line in printed.splitlines()] == ["6", "7.5", "12", "13.5"]
 
 
+def test_the_library_goes_into_a_shared_one(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.25)
+        project(wrapper LANGUAGES CXX)
+        find_package(conformance REQUIRED)
+        add_library(wrapper SHARED "{ROOT}/examples/library/main.cpp")
+        target_link_libraries(wrapper PRIVATE conformance::reference)"""
+    )
+    compiler = f"-DCMAKE_CXX_COMPILER={platform.machine()}-conda-linux-gnu-g++"
+    build = tmp_path / "build"
+    options = ["-GNinja", compiler, f"-DCMAKE_PREFIX_PATH={prefix}"]
+    subprocess.run(["cmake", "-S", tmp_path, "-B", build, *options], check=True)
+    subprocess.run(["cmake", "--build", build], check=True)
+    case = prefix / "share" / "conformance" / "suites" / "node" / CEIL
+    inputs = [case / "model.onnx", case / "test_data_set_0" / "input_0.pb"]
+    call_main = (
+        "import ctypes, os, sys; words = [*map(os.fsencode, sys.argv[1:])];"
+        "sys.exit(ctypes.CDLL(sys.argv[1]).main(3, (ctypes.c_char_p * 3)(*words)))"
+    )
+    command = [sys.executable, "-c", call_main, build / "libwrapper.so", *inputs]
+    assert subprocess.check_output(command, text=True).split()[0] == "6"
+
+
 def test_the_library_leaves_the_names_of_protobuf_onnx_and_re2_free(prefix):
     folder = prefix / "lib" / "conformance" / "reference"
     assert not [path for path in folder.iterdir() if re.match("lib(protobuf|onnx|re2)", path.name)]
