@@ -71,6 +71,13 @@ size_t first_beyond(std::string_view text, int64_t deepest) {
   return std::string_view::npos;
 }
 
+// The parser takes one for the end of the text, and so never looks at what follows.
+void require_no_zero_byte(std::string_view text, const fs::path& path) {
+  if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
+    fail<FileError>(place_of(path, text, zero), ": not a text file; save it as UTF-8");
+  }
+}
+
 }  // namespace
 
 std::string read_text_file(const fs::path& path) {
@@ -110,6 +117,7 @@ void require_json_depth(std::string_view text, const fs::path& path) {
 }
 
 void require_distinct_keys(std::string_view text, const fs::path& path) {
+  require_no_zero_byte(text, path);
   std::vector<std::set<std::string>> open;
   std::string_view last_string;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -133,10 +141,7 @@ Json parse_json_text(std::string text, const fs::path& path) {
   require_json_depth(text, path);
   require<FileError>(text.find_first_not_of(" \t\r\n") != std::string::npos, path.string(),
                      ": the file is empty; it must hold a JSON object");
-  // The parser takes a zero byte for the end of the text.
-  if (const size_t zero = text.find('\0'); zero != std::string::npos) {
-    fail<FileError>(place_of(path, text, zero), ": not a text file; save it as UTF-8");
-  }
+  require_no_zero_byte(text, path);
   try {
     Json json = Json::parse(text);
     require_distinct_keys(text, path);

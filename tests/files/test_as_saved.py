@@ -155,3 +155,6 @@ def test_a_report_that_went_through_an_editor(tmp_path):
     assert conformance("show", path).stdout == shown
     path.write_text(text.replace('"status":', '"status":"crash","status":'))
     assert 'the key "status" is repeated' in conformance("show", path).stderr
+    path.write_text(text + '\0"left over": 1}')
+    shown = conformance("show", path)
+    assert shown.returncode == 2 and "not a text file" in shown.stderr
