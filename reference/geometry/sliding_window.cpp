@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "reference/core/errors.h"
+
 namespace conformance {
 namespace {
 
@@ -28,7 +30,10 @@ int64_t SlidingWindow::input_plane_size() const {
 
 int64_t SlidingWindow::output_plane_size() const {
   int64_t size = 1;
-  for (const WindowAxis& axis : axes) size *= axis.output;
+  for (const WindowAxis& axis : axes) {
+    // Pads alone can ask for this, before any tensor is held to its limit.
+    require(!__builtin_mul_overflow(size, axis.output, &size), "there are over 2^63 windows");
+  }
   return size;
 }
 

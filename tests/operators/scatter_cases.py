@@ -106,6 +106,9 @@ def invalid():
     yield node_case("TensorScatter", 24, [x, x], invalid="batch dimension")
     yield node_case("Col2Im", 18, [x[None], i64(2, 2), i64(1, 2)], invalid="holds 2 blocks")
     yield node_case("Col2Im", 18, [x[None], i64(2, 2), i64(0, 2)], invalid="multiple")
+    overflowing = {"pads": [2**30] * 6, "invalid": r"over 2\^63 windows"}
+    yield node_case("Col2Im", 18, [x[None], i64(1, 1, 1), i64(1, 1, 1)], **overflowing)
+    yield node_case("Conv", 22, [noise(1, 1, 1, 1, 1)] * 2, **overflowing)
 
 
 def cases():
