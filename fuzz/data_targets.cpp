@@ -3,6 +3,7 @@
 
 #include "fuzz/packed_case.h"
 #include "fuzz/targets.h"
+#include "reference/onnx_io/large_tensor.h"
 #include "reference/onnx_io/model_writer.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/text_format.h"
@@ -13,6 +14,11 @@
 namespace conformance::fuzz {
 namespace {
 
+bool are_same(const Tensor& a, const Tensor& b) {
+  return a.dtype() == b.dtype() && a.shape() == b.shape() &&
+         std::ranges::equal(a.bytes(), b.bytes());
+}
+
 void read_npy(std::string_view input) {
   for (const DType declared : {DType::Undefined, DType::BFloat16, DType::Int4}) {
     Tensor tensor;
@@ -20,12 +26,21 @@ void read_npy(std::string_view input) {
     std::string written;
     if (!accepts([&] { written = serialize_npy(tensor); })) continue;
     const Tensor again = parse_npy(written, tensor.dtype());
-    expect(again.shape() == tensor.shape() && std::ranges::equal(again.bytes(), tensor.bytes()),
-           "a written .npy file reads back the same");
+    expect(are_same(again, tensor), "a written .npy file reads back the same");
   }
 }
 
+// Large tensors have a reader of their own. A long doc_string makes any tensor one.
+void read_as_large_tensor(std::string_view input) {
+  const std::string padded = concat(input, "\x62\x80\x80\x04", std::string(1 << 16, 'a'));
+  std::string used_up = padded;
+  std::optional<Tensor> taken;
+  if (!accepts([&] { taken = take_large_tensor(used_up); }) || !taken) return;
+  expect(are_same(*taken, parse_value(padded, {}).tensor()), "both readers of tensors agree");
+}
+
 void read_value(std::string_view input) {
+  read_as_large_tensor(input);
   const Type tensor = Type::of_tensor(DType::Float32);
   const Type sequence = Type::container(ValueKind::Sequence, tensor);
   for (const Type& declared :
