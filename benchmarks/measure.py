@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,14 +42,9 @@ def run_command(config: Path, out: Path, *options: str | Path) -> Command:
     return [program, "run", "--jobs", "2", "--config", config, "--out", out, *options]
 
 
-def measure(command: Command, exit_code: int = 0, env: Mapping[str, str] | None = None) -> Cost:
+def measure(command: Command, exit_code: int = 0) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, **(env or {})},
-    )
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != exit_code:

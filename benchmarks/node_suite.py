@@ -3,28 +3,33 @@
 import json
 from pathlib import Path
 
-from benchmarks.measure import ROOT, Figure, engine, measure, run_command, show
+from benchmarks.measure import ROOT, Command, Cost, Figure, engine, measure, run_command, show
 
 PEER = Path(__file__).parent / "peers" / "backend_test.py"
-REPEATS = 7  # the fastest counts
+ROUNDS = 4
+
+
+def fastest_in_a_row(command: Command) -> Cost:
+    """The first run after another program finds cold caches."""
+    return min(measure(command) for _ in range(3))
 
 
 def run(scratch: Path) -> list[Figure]:
     python = engine("onnxruntime-python")
     (library,) = python.glob("lib/*/site-packages/onnxruntime/capi/libonnxruntime.so.*")
-    ours = run_command(ROOT / "configs" / "onnxruntime.json", scratch, "--suite", "onnx-node")
+    expectations = ROOT / "configs" / "onnxruntime.expected.json"
+    backend = {"type": "onnxruntime", "library": str(library), "expectations": str(expectations)}
+    (scratch / "config.json").write_text(json.dumps({"backends": [backend]}))
     theirs = [python / "bin" / "python", PEER, scratch / "counts"]
-    rounds = [
-        (
-            measure(run_command(ROOT / "configs" / "default.json", scratch)),
-            measure(ours, exit_code=1, env={"ORT_LIBRARY": str(library)}),
-            measure(theirs),
-        )
-        for _ in range(REPEATS)
+    commands = [
+        run_command(ROOT / "configs" / "default.json", scratch),
+        run_command(scratch / "config.json", scratch),
+        theirs,
     ]
+    rounds = [[fastest_in_a_row(command) for command in commands] for _ in range(ROUNDS)]
     bundled, own, peer = (min(costs) for costs in zip(*rounds))
     counts = json.loads((scratch / "report.json").read_text())["summary"]["onnxruntime"]
     show("conformance, bundled build", bundled)
-    show("conformance, peer's build", own, f"{counts['pass']} of {sum(counts.values())} pass")
+    show("conformance, peer's build", own, f"{counts['pass']} pass")
     show("BackendTest", peer, (scratch / "counts").read_text())
     return [Figure("times as fast as BackendTest on onnx-node", peer.seconds / own.seconds, 4)]

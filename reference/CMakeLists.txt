@@ -29,7 +29,7 @@ conformance_library(ops FOLDERS ops ops/*
 conformance_library(reference FOLDERS . PUBLIC conformance::ops conformance::onnx_io)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
-  foreach(hot core numeric geometry ops)
+  foreach(hot core numeric geometry ops exec onnx_io)
     target_compile_options(conformance_${hot} PRIVATE -O2)
   endforeach()
 endif()

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "reference/onnx_io/schemas.h"
 #include "reference/onnx_io/text_format.h"
 
@@ -46,6 +48,24 @@ TEST(Interpreter, CarriesBoundsThroughAGraphUnlessAskedNotTo) {
   const Tensor plain = run_reference(model, {x}, {.bounds = false}).outputs[1].tensor();
   EXPECT_FALSE(plain.has_errors());
   EXPECT_EQ(plain.bits(0), bounded[1].tensor().bits(0));
+}
+
+TEST(Interpreter, ShortcutsWithoutBoundsGiveTheSameBits) {
+  const Model model = model_from_text(R"(g (double[2, 3, 4] x) => (double[] a, double[] b,
+      double[] c, double[] d) <int64[2, 4] labels = {0, 1, 2, 0, 1, 2, 2, 1}> {
+    a = LogSoftmax<axis = 1>(x)
+    b = LpPool<kernel_shape = [2], p = 3>(x)
+    c, d = SoftmaxCrossEntropyLoss<reduction = "none">(x, labels)
+  })");
+  std::vector<double> values(24);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = 30 * std::sin(i * i);
+  values[5] = -HUGE_VAL;
+  const Tensor x = Tensor::of_numbers(DType::Float64, {2, 3, 4}, values);
+  const Values bounded = run_reference(model, {x}).outputs;
+  const Values plain = run_reference(model, {x}, {.bounds = false}).outputs;
+  for (size_t i = 0; i < bounded.size(); ++i) {
+    EXPECT_EQ(plain[i].tensor().numbers(), bounded[i].tensor().numbers()) << i;
+  }
 }
 
 TEST(Interpreter, AnUncertainIndexLeavesNoBound) {

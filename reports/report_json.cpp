@@ -6,6 +6,7 @@
 
 #include "reference/core/errors.h"
 #include "text/json_file.h"
+#include "text/json_writer.h"
 
 namespace conformance {
 namespace {
@@ -190,9 +191,12 @@ constexpr bool kIsPlain =
     std::is_integral_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, StringMap>;
 
 struct Writer {
-  Json json = Json::object();
+  JsonWriter json;
 
-  void always(const char* key, auto& value) { json[key] = write(value); }
+  void always(const char* key, auto& value) {
+    json.key(key);
+    write(value);
+  }
   void required(const char* key, auto& value) { always(key, value); }
   void operator()(const char* key, auto& value) {
     if (!is_empty(value)) always(key, value);
@@ -210,34 +214,35 @@ struct Writer {
     }
   }
 
-  static Json write(std::monostate /*nothing*/) { return nullptr; }
-  static Json write(Status status) { return name_of(status); }
-  static Json write(double number) {
-    return std::isfinite(number) ? Json(number) : Json(number_text(number));
+  void write(std::monostate /*nothing*/) { json.null(); }
+  void write(bool flag) { json.boolean(flag); }
+  void write(int64_t whole) { json.integer(whole); }
+  void write(uint64_t whole) { json.natural(whole); }
+  void write(double number) {
+    std::isfinite(number) ? json.real(number) : json.string(number_text(number));
   }
+  void write(std::string& text) { json.string(text); }
+  void write(StringMap& table) { json.table(table); }
+  void write(Status status) { json.string(name_of(status)); }
   template <typename... Kinds>
-  static Json write(std::variant<Kinds...>& value) {
-    return std::visit([](auto& held) { return write(held); }, value);
+  void write(std::variant<Kinds...>& value) {
+    std::visit([this](auto& held) { write(held); }, value);
   }
   template <typename T>
-  static Json write(std::optional<T>& value) {
-    return write(*value);
+  void write(std::optional<T>& value) {
+    write(*value);
   }
   template <typename T>
-  static Json write(std::vector<T>& list) {
-    Json json = Json::array();
-    for (T& item : list) json.push_back(write(item));
-    return json;
+  void write(std::vector<T>& list) {
+    json.begin_array();
+    for (T& item : list) write(item);
+    json.end_array();
   }
   template <typename T>
-  static Json write(T& value) {
-    if constexpr (kIsPlain<T>) {
-      return value;
-    } else {
-      Writer writer;
-      fields(writer, value);
-      return std::move(writer.json);
-    }
+  void write(T& value) {
+    json.begin_object();
+    fields(*this, value);
+    json.end_object();
   }
 };
 
@@ -299,30 +304,33 @@ struct Reader {
   }
 };
 
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 std::string json_before_results(const Report& report, const Digest& digest) {
-  Writer head{{{"schema_version", kReportSchemaVersion}}};
+  Writer head;
+  head.json.begin_object().key("schema_version").integer(kReportSchemaVersion);
   fields(head, const_cast<Report&>(report));  // the field lists are shared with the reader
-  Json& summary = head.json["summary"] = Json::object();
+  head.json.key("summary").begin_object();
   for (const auto& [name, backend] : digest.backends) {
-    for (const auto& [status, count] : backend.counts) summary[name][name_of(status)] = count;
+    head.json.key(name).begin_object();
+    for (const auto& [status, count] : backend.counts)
+      head.json.key(name_of(status)).integer(count);
+    head.json.end_object();
   }
+  head.json.end_object();
   std::vector<Finding> findings = digest.all_findings.findings();
   head.always("findings", findings);
 
-  std::string text = dump(head.json, 2);
+  std::string text = nlohmann::ordered_json::parse(head.json.end_object().take()).dump(2);
   return text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
 }
 
 std::string_view json_before_result(bool is_first) { return is_first ? "\n    " : ",\n    "; }
 
 std::string result_to_json(const Result& result) {
-  return dump(Writer::write(const_cast<Result&>(result)), -1);
+  Writer writer;
+  writer.write(const_cast<Result&>(result));
+  return writer.json.take();
 }
 
 std::string report_to_json(const Report& report) {

@@ -12,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
 endif()
 
 add_executable(conformance cli/main.cpp)
+target_compile_options(conformance PRIVATE ${CONFORMANCE_SANITIZER_OPTIONS})
 target_link_libraries(conformance PRIVATE conformance::runner)
 
 configure_file(config/config.schema.json "${CONFORMANCE_DATA_DIR}/config.schema.json" COPYONLY)

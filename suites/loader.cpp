@@ -1,8 +1,8 @@
 #include "suites/loader.h"
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "reference/core/errors.h"
@@ -37,7 +37,6 @@ fs::path model_path(const CaseRef& ref) {
 
 // Other keys are for other runners.
 void read_tolerances(const fs::path& path, Case& test_case) {
-  if (!fs::exists(fs::symlink_status(path))) return;
   const nlohmann::json json = read_json_file(regular_file(path));
   require(json.is_object(), path.string(), ": it must hold an object, such as {\"rtol\": 0.001}");
   const auto read = [&](const char* key, double& tolerance) {
@@ -51,25 +50,26 @@ void read_tolerances(const fs::path& path, Case& test_case) {
   read("atol", test_case.atol);
 }
 
-DataSet read_data_set(const fs::path& folder, const Graph& graph) {
-  DataSet data_set{folder.filename(),
+DataSet read_data_set(const Folder& folder, const Graph& graph) {
+  DataSet data_set{folder.path().filename(),
                    read_value_files(numbered_value_files(folder, "input"), graph.inputs)};
   const std::vector<fs::path> outputs = numbered_value_files(folder, "output");
   if (!outputs.empty()) data_set.stored_outputs = read_value_files(outputs, graph.outputs);
   return data_set;
 }
 
-void add_folder_data_sets(const fs::path& folder, Case& test_case) {
+void add_folder_data_sets(const Folder& folder, Case& test_case) {
   // By length first, so that 10 follows 9.
-  std::map<std::pair<size_t, std::string>, fs::path> found;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+  std::set<std::pair<size_t, std::string>> found;
+  for (const auto& [name, kind] : folder.entries()) {
     if (!name.starts_with(kDataSetPrefix)) continue;
-    require(entry.exists(), entry.path().string(), " is a link that leads nowhere");
-    if (entry.is_directory()) found[{name.size(), name}] = entry;
+    require(kind != Folder::Kind::Lost, folder.path().native(), "/", name,
+            " is a link that leads nowhere");
+    if (kind == Folder::Kind::Folder) found.emplace(name.size(), name);
   }
-  for (const auto& [order, path] : found) {
-    test_case.data_sets.push_back(read_data_set(path, test_case.model.graph));
+  for (const auto& [length, name] : found) {
+    test_case.data_sets.push_back(
+        read_data_set(Folder(folder.path() / name), test_case.model.graph));
   }
 }
 
@@ -140,8 +140,9 @@ Case load_case(const CaseRef& ref) {
   }
 
   if (path != ref.path) {
-    read_tolerances(ref.path / "data.json", test_case);
-    add_folder_data_sets(ref.path, test_case);
+    const Folder folder(ref.path);
+    if (folder.has("data.json")) read_tolerances(ref.path / "data.json", test_case);
+    add_folder_data_sets(folder, test_case);
   }
   if (path.extension() == kTextExtension) add_text_data_sets(path, test_case);
   if (test_case.data_sets.empty()) {

@@ -108,8 +108,8 @@ class CommandBackend : public Backend {
       if (const int status = run_to_end(std::move(words)); status != 0) {
         return reply_with(failure_of(status));
       }
-      outcome.outputs.push_back(
-          read_value_files(numbered_value_files(places.at("outputs"), "output"), request.outputs));
+      outcome.outputs.push_back(read_value_files(
+          numbered_value_files(Folder(places.at("outputs")), "output"), request.outputs));
     }
     return reply_with(std::move(outcome));
   }

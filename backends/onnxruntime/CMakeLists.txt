@@ -6,6 +6,8 @@ find_library(ONNXRUNTIME_LIBRARY onnxruntime REQUIRED)
 conformance_library(onnxruntime FOLDERS . PUBLIC conformance::protocol ${CMAKE_DL_LIBS})
 target_include_directories(conformance_onnxruntime SYSTEM PUBLIC "${ONNXRUNTIME_INCLUDE_DIR}")
 conformance_worker(onnxruntime conformance::onnxruntime)
+# Nothing of ours calls it, so it would be left in the archive.
+target_link_options(worker_onnxruntime PRIVATE LINKER:--undefined=posix_memalign)
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/conformance")
 file(CREATE_LINK "${ONNXRUNTIME_LIBRARY}" "${PROJECT_BINARY_DIR}/lib/conformance/libonnxruntime.so"

@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backends/onnxruntime/dirty_memory.h"
 #include "backends/onnxruntime/session_options.h"
 #include "backends/onnxruntime/values.h"
 #include "backends/protocol/host.h"
@@ -85,11 +84,8 @@ class OnnxRuntimeBackend : public Backend {
     for (const ValueInfo& output : request.outputs) output_names.push_back(output.name.c_str());
 
     std::vector<OrtValue*> produced(output_names.size());
-    {
-      const DirtyMemory dirty;
-      ort_.check(ort_->Run(session, nullptr, input_names.data(), fed.data(), fed.size(),
-                           output_names.data(), output_names.size(), produced.data()));
-    }
+    ort_.check(ort_->Run(session, nullptr, input_names.data(), fed.data(), fed.size(),
+                         output_names.data(), output_names.size(), produced.data()));
     for (OrtValue* value : produced) owned.emplace_back(value, ort_->ReleaseValue);
     Values outputs;
     for (size_t i = 0; i < produced.size(); ++i) {

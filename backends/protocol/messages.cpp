@@ -7,6 +7,7 @@
 #include "reference/core/errors.h"
 #include "reference/onnx_io/value_io.h"
 #include "text/json_file.h"
+#include "text/json_writer.h"
 
 namespace conformance::protocol {
 namespace {
@@ -52,12 +53,13 @@ ValueKind kind_from_name(const std::string& name) {
   fail<ProtocolError>("'", name, "' is not a kind of value");
 }
 
-Json type_to_json(const Type& type) {
-  Json json = {{"kind", name_of(type.kind)}};
-  if (type.dtype != DType::Undefined) json["dtype"] = name_of(type.dtype);
-  if (type.shape) json["shape"] = *type.shape;
-  if (type.element) json["element"] = type_to_json(*type.element);
-  return json;
+void write_type_fields(const Type& type, JsonWriter& json) {
+  json.key("kind").string(name_of(type.kind));
+  if (type.dtype != DType::Undefined) json.key("dtype").string(name_of(type.dtype));
+  if (type.shape) json.key("shape").integers(*type.shape);
+  if (!type.element) return;
+  write_type_fields(*type.element, json.key("element").begin_object());
+  json.end_object();
 }
 
 Type type_from_json(const Json& json) {
@@ -69,13 +71,19 @@ Type type_from_json(const Json& json) {
   return type;
 }
 
-Json infos_to_json(const std::vector<ValueInfo>& infos) {
-  Json list = Json::array();
+void write_infos(const std::vector<ValueInfo>& infos, JsonWriter& json) {
+  json.begin_array();
   for (const ValueInfo& info : infos) {
-    list.push_back(type_to_json(info.type));
-    list.back()["name"] = info.name;
+    write_type_fields(info.type, json.begin_object().key("name").string(info.name));
+    json.end_object();
   }
-  return list;
+  json.end_array();
+}
+
+JsonWriter header_of_type(std::string_view type) {
+  JsonWriter json;
+  json.begin_object().key("type").string(type);
+  return json;
 }
 
 std::vector<ValueInfo> infos_from_json(const Json& list) {
@@ -103,23 +111,26 @@ class Parts {
   size_t next_;
 };
 
-Json outcome_to_json(const Outcome& outcome, Message& message) {
-  Json kinds = Json::array();
+// Empty fields are left out.
+void write_outcome(const Outcome& outcome, JsonWriter& json, Message& message) {
+  json.begin_object().key("status").string(kOutcomeNames[static_cast<int>(outcome.kind)]);
+  json.key("outputs").begin_array();
   for (const Values& values : outcome.outputs) {
-    Json& listed = kinds.emplace_back(Json::array());
+    json.begin_array();
     for (const Value& value : values) {
-      listed.push_back(name_of(value.kind()));
+      json.string(name_of(value.kind()));
       message.push_back(serialize_value(value));
     }
+    json.end_array();
   }
-  return {{"status", kOutcomeNames[static_cast<int>(outcome.kind)]},
-          {"message", outcome.message},
-          {"outputs", std::move(kinds)},
-          {"variant", outcome.variant},
-          {"stage", outcome.stage},
-          {"signal", outcome.signal},
-          {"flags", outcome.flags},
-          {"details", outcome.details}};
+  json.end_array();
+  if (!outcome.message.empty()) json.key("message").string(outcome.message);
+  if (!outcome.variant.empty()) json.key("variant").string(outcome.variant);
+  if (!outcome.stage.empty()) json.key("stage").string(outcome.stage);
+  if (outcome.signal != 0) json.key("signal").integer(outcome.signal);
+  if (!outcome.flags.empty()) json.key("flags").strings(outcome.flags);
+  if (!outcome.details.empty()) json.key("details").table(outcome.details);
+  json.end_object();
 }
 
 Outcome outcome_from_json(const Json& json, const Request& request, Parts& parts) {
@@ -196,15 +207,16 @@ Message encode(const Request& request) {
       message.push_back(serialize_value(data_set.inputs[i], request.inputs.at(i).name));
     }
   }
-  message[0] = dump({{"type", "run"},
-                     {"id", request.id},
-                     {"suite", request.suite},
-                     {"case", request.case_name},
-                     {"inputs", infos_to_json(request.inputs)},
-                     {"outputs", infos_to_json(request.outputs)},
-                     {"data_sets", names},
-                     {"compile_only", request.compile_only},
-                     {"artifacts_folder", request.artifacts_folder}});
+  JsonWriter json = header_of_type("run");
+  json.key("id").integer(request.id);
+  json.key("suite").string(request.suite);
+  json.key("case").string(request.case_name);
+  write_infos(request.inputs, json.key("inputs"));
+  write_infos(request.outputs, json.key("outputs"));
+  json.key("data_sets").strings(names);
+  json.key("compile_only").boolean(request.compile_only);
+  json.key("artifacts_folder").string(request.artifacts_folder);
+  message[0] = json.end_object().take();
   return message;
 }
 
@@ -230,18 +242,19 @@ Request decode_request(Message message) {
   });
 }
 
-Message encode(const Stage& stage) { return {dump({{"type", "stage"}, {"stage", stage.name}})}; }
+Message encode(const Stage& stage) {
+  return {header_of_type("stage").key("stage").string(stage.name).end_object().take()};
+}
 
 Message encode(const Reply& reply) {
   Message message(1);
-  Json outcomes = Json::array();
-  for (const Outcome& outcome : reply.outcomes)
-    outcomes.push_back(outcome_to_json(outcome, message));
-  message[0] = dump({{"type", "reply"},
-                     {"id", reply.id},
-                     {"outcomes", std::move(outcomes)},
-                     {"files", reply.files},
-                     {"retire", reply.retire}});
+  JsonWriter json = header_of_type("reply");
+  json.key("id").integer(reply.id).key("outcomes").begin_array();
+  for (const Outcome& outcome : reply.outcomes) write_outcome(outcome, json, message);
+  json.end_array();
+  if (!reply.files.empty()) json.key("files").strings(reply.files);
+  if (reply.retire) json.key("retire").boolean(true);
+  message[0] = json.end_object().take();
   return message;
 }
 

@@ -9,12 +9,14 @@
 #include <utility>
 
 #include "backends/protocol/crash_handler.h"
+#include "backends/protocol/stage_file.h"
 #include "reference/core/errors.h"
 #include "text/limit_settings.h"
 
 namespace conformance::protocol {
 namespace {
 
+int64_t current_request = 0;
 std::string current_stage;
 
 void send(Message message) {
@@ -39,6 +41,7 @@ std::optional<Message> receive(MessageReader& reader) {
 }
 
 Message answer(Backend& backend, const Request& request) {
+  current_request = request.id;
   current_stage.clear();
   Outcome failure;
   try {
@@ -60,7 +63,8 @@ Message answer(Backend& backend, const Request& request) {
 
 void enter_stage(const std::string& name) {
   current_stage = name;
-  send(encode(Stage{name}));
+  std::fflush(nullptr);  // what was printed so far is not to be lost in a crash
+  if (!note_stage(current_request, name)) send(encode(Stage{name}));
 }
 
 int serve(const std::function<std::unique_ptr<Backend>(const Hello&)>& start) {

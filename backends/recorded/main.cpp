@@ -30,7 +30,7 @@ class RecordedBackend : public Backend {
       const fs::path folder = recording / data_set.name;
       require<FileError>(fs::is_directory(folder), folder.string(), " is missing");
       outcome.outputs.push_back(
-          read_value_files(numbered_value_files(folder, "output"), request.outputs));
+          read_value_files(numbered_value_files(Folder(folder), "output"), request.outputs));
     }
     return reply_with(std::move(outcome));
   }

@@ -9,13 +9,13 @@ import onnxruntime.backend
 
 
 def main() -> None:
-    tests = onnx.backend.test.BackendTest(onnxruntime.backend, __name__)
-    node_tests = tests.test_cases["OnnxBackendNodeModelTest"]
-    names = [name for name in dir(node_tests) if name.startswith("test_") and name.endswith("_cpu")]
-    result = unittest.TestResult()
-    unittest.TestSuite(map(node_tests, names)).run(result)
+    tests = onnx.backend.test.BackendTest(onnxruntime.backend, __name__).exclude("_cuda$")
+    loaded = unittest.defaultTestLoader.loadTestsFromTestCase(
+        tests.test_cases["OnnxBackendNodeModelTest"]
+    )
+    result = unittest.TextTestRunner().run(loaded)
     passed = result.testsRun - len(result.errors) - len(result.failures) - len(result.skipped)
-    Path(sys.argv[1]).write_text(f"{passed} of {result.testsRun} pass")
+    Path(sys.argv[1]).write_text(f"{passed} pass")
 
 
 if __name__ == "__main__":

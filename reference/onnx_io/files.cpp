@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "reference/core/errors.h"
 #include "reference/onnx_io/open_file.h"
@@ -46,9 +47,14 @@ bool write_all(int fd, std::string_view contents) {
 }
 
 std::string read_file(const fs::path& path) {
+  return read_file(path, [](int64_t /*size*/) {});
+}
+
+std::string read_file(const fs::path& path, const std::function<void(int64_t)>& check_size) {
   const OpenFile file(path, O_RDONLY);
   struct stat status{};
   if (file.fd() < 0 || fstat(file.fd(), &status) != 0) fail_with_errno("read", path);
+  check_size(status.st_size);
   std::string contents(status.st_size + 1, '\0');
   size_t filled = 0;
   while (true) {
@@ -57,6 +63,8 @@ std::string read_file(const fs::path& path) {
     if (count == 0) break;
     if (count < 0 && errno != EINTR) fail_with_errno("read", path);
     if (count > 0) filled += count;
+    // It was asked for one byte more.
+    if (count > 0 && S_ISREG(status.st_mode) && std::cmp_equal(filled, status.st_size)) break;
   }
   contents.resize(filled);
   return contents;

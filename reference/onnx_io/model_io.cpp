@@ -119,7 +119,8 @@ void check(onnx::ModelProto& proto, const Model& model) {
 }  // namespace
 
 LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
-  onnx::ModelProto proto;
+  google::protobuf::Arena arena;
+  auto& proto = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
   parse_model_proto(bytes, proto);
   ExternalDataLoader external(folder);
   external.load(proto);

@@ -25,6 +25,9 @@ class OpenFile {
 
 [[noreturn]] void fail_with_errno(std::string_view action, const fs::path& path);
 
+// As read_file. `check_size` may throw, before anything is allocated.
+std::string read_file(const fs::path& path, const std::function<void(int64_t)>& check_size);
+
 // False, with errno set, on a failure.
 bool write_all(int fd, std::string_view contents);
 

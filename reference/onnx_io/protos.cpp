@@ -9,6 +9,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/onnx_io/open_file.h"
 #include "reference/onnx_io/raw_data.h"
 
 namespace conformance {
@@ -202,11 +203,10 @@ bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
 }
 
 std::string read_proto_file(const fs::path& path) {
-  std::error_code no_size;
-  const uintmax_t size = fs::file_size(path, no_size);
-  require<LimitExceeded>(no_size || size < INT_MAX, path.string(), ": its ", size,
-                         " bytes are above protobuf's 2 GiB; use external data or .npy");
-  return read_file(path);
+  return read_file(path, [&](int64_t size) {
+    require<LimitExceeded>(size < INT_MAX, path.native(), ": its ", size,
+                           " bytes are above protobuf's 2 GiB; use external data or .npy");
+  });
 }
 
 void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,

@@ -2,15 +2,14 @@
 
 #include <onnx/onnx-data.pb.h>
 
-#include <charconv>
 #include <climits>
-#include <map>
 #include <utility>
 
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
 #include "reference/onnx_io/large_tensor.h"
 #include "reference/onnx_io/npy.h"
+#include "reference/onnx_io/open_file.h"
 #include "reference/onnx_io/protos.h"
 
 namespace conformance {
@@ -155,12 +154,11 @@ std::string serialize_as(const Value& value, std::string_view name) {
 
 std::string read_npy_file(const fs::path& path) {
   constexpr int64_t kRoomForHeader = 1 << 20;
-  std::error_code no_size;
-  const auto size = static_cast<int64_t>(fs::file_size(path, no_size));
-  require<LimitExceeded>(no_size || size - kRoomForHeader <= limits().tensor_bytes, path.string(),
-                         ": its ", size, " bytes are above the limit of ", limits().tensor_bytes,
-                         " bytes (limits.tensor_bytes)");
-  return read_file(path);
+  return read_file(path, [&](int64_t size) {
+    require<LimitExceeded>(size - kRoomForHeader <= limits().tensor_bytes, path.native(), ": its ",
+                           size, " bytes are above the limit of ", limits().tensor_bytes,
+                           " bytes (limits.tensor_bytes)");
+  });
 }
 
 }  // namespace
@@ -220,34 +218,6 @@ Value read_value_file(const fs::path& path, const Type& declared) {
 void write_value_file(const fs::path& path, const Value& value, std::string_view name) {
   const bool is_npy = path.extension() == ".npy";
   write_file(path, is_npy ? serialize_npy(value.tensor()) : serialize_value(value, name));
-}
-
-std::vector<fs::path> numbered_value_files(const fs::path& folder, std::string_view prefix) {
-  std::map<size_t, fs::path> found;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || name[prefix.size()] != '_') continue;
-    size_t number = 0;
-    const auto [rest, error] =
-        std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
-    const std::string_view extension = rest;
-    if (error != std::errc() || (extension != ".pb" && extension != ".npy")) continue;
-    // A pipe or a device would never end.
-    require(entry.is_regular_file(), entry.path().string(), " is not a file, or a link to one");
-    const auto [place, is_new] = found.emplace(number, entry.path());
-    if (!is_new) {
-      fail(folder.string(), " holds two files for ", prefix, " ", number, "; remove one");
-    }
-  }
-  std::vector<fs::path> files;
-  for (auto& [number, path] : found) {
-    if (number != files.size()) {
-      fail(folder.string(), " holds ", path.filename().string(), " but no ", prefix, "_",
-           files.size());
-    }
-    files.push_back(std::move(path));
-  }
-  return files;
 }
 
 Values read_value_files(const std::vector<fs::path>& files,

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "reference/core/graph.h"
-#include "reference/onnx_io/files.h"
+#include "reference/onnx_io/folder.h"
 
 namespace conformance {
 
@@ -21,11 +21,8 @@ std::string serialize_value(const Value& value, std::string_view name = {});
 Value read_value_file(const fs::path& path, const Type& declared);
 void write_value_file(const fs::path& path, const Value& value, std::string_view name = {});
 
-// The files PREFIX_0.pb, PREFIX_1.pb and so on (or .npy) of a folder, in numeric order.
-// Throws InvalidModel if a number is missing or repeated.
-std::vector<fs::path> numbered_value_files(const fs::path& folder, std::string_view prefix);
-
-// Reads such files as the inputs or outputs that a graph declares. Extra ones are read as tensors.
+// Reads numbered files as the inputs or outputs that a graph declares. Extra ones are read as
+// tensors.
 Values read_value_files(const std::vector<fs::path>& files, const std::vector<ValueInfo>& declared);
 
 }  // namespace conformance

@@ -89,11 +89,18 @@ OutputDiff diff_tensors(const Tensor& actual, const Standard& standard, int64_t 
   const bool is_random = standard.reference && standard.reference->is_random();
   Picker mismatches(max_elements);
   Picker doubts(max_elements);
+  const bool is_all_defined = !standard.reference || !standard.reference->has_errors();
   const NumberReader expected_numbers(standard.expected);
   const NumberReader actual_numbers(actual);
   for (int64_t offset = 0; offset < actual.size(); ++offset) {
     if (holds_floats) {
-      count_non_finite(expected_numbers.number(offset), actual_numbers.number(offset), diff);
+      const double expected = expected_numbers.number(offset);
+      const double got = actual_numbers.number(offset);
+      count_non_finite(expected, got, diff);
+      if (got == expected && is_all_defined) {  // the commonest case, which every rule passes
+        ++tally[static_cast<int>(Verdict::Pass)];
+        continue;
+      }
     }
     const ElementError error = judge.error(offset);
     const Verdict verdict = judge.verdict(offset, error);

@@ -1,5 +1,7 @@
 #include "runner/run/case_runner.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -40,27 +42,44 @@ void note_retry(bool repeated, std::vector<Result>& results) {
   }
 }
 
+// Asked twice for each case, nearly always in vain, so it builds no fs::path.
+bool is_there(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0;
+}
+
 // Keeps what a worker left in `folder` only if there is a failure to debug.
-void settle_artifacts(const fs::path& out, const fs::path& folder, std::vector<Result>& results) {
-  std::error_code ignored;
-  if (!fs::exists(out / folder, ignored)) return;
+void settle_artifacts(const std::string& out, const std::string& folder,
+                      std::vector<Result>& results) {
+  if (!is_there(out + folder)) return;
   bool is_needed = false;
   for (Result& result : results) {
     if (!is_failure(result.status)) continue;
     result.artifacts = folder;
     is_needed = true;
   }
-  if (!is_needed) fs::remove_all(out / folder, ignored);
+  std::error_code ignored;
+  if (!is_needed) fs::remove_all(out + folder, ignored);
 }
 
 }  // namespace
 
 CaseRunner::CaseRunner(const RunContext& context)
-    : context_(context), files_(context.contenders.size()) {
+    : context_(context),
+      out_(fs::absolute(context.arguments.out) / ""),
+      files_(context.contenders.size()) {
   workers_.reserve(context.contenders.size());
   for (const Contender& contender : context.contenders) {
     workers_.emplace_back(contender.config,
                           worker_settings(context.config, context.arguments.compile_only));
+  }
+}
+
+void CaseRunner::warm_up() {
+  try {
+    for (Worker& worker : workers_) worker.start();
+  } catch (const std::exception&) {
+    return;
   }
 }
 
@@ -162,14 +181,13 @@ std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref, co
         with_status(base, Status::Unsupported, "a model above 2 GiB cannot be sent to a worker")};
   }
   const auto& [backend, expectations, cannot_start] = context_.contenders[index];
-  const fs::path artifacts = fs::path("artifacts") / safe_file_name(backend.name) /
-                             safe_file_name(ref.suite) / safe_file_name(ref.name);
-  const fs::path& out = context_.arguments.out;
+  const std::string artifacts = concat("artifacts/", safe_file_name(backend.name), "/",
+                                       safe_file_name(ref.suite), "/", safe_file_name(ref.name));
   protocol::Request request = make_request(ref.suite, ref.name, test_case);
-  request.artifacts_folder = fs::absolute(out / artifacts);
+  request.artifacts_folder = out_ + artifacts;
   request.compile_only = context_.arguments.compile_only ||
                          (expectations && expectations->is_compile_only({ref.suite, ref.name}));
-  fs::remove_all(request.artifacts_folder);
+  if (is_there(request.artifacts_folder)) fs::remove_all(request.artifacts_folder);
 
   const Stopwatch stopwatch;
   const Attempt attempt = workers_[index].run(request);
@@ -186,7 +204,7 @@ std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref, co
     }
   }
   for (Result& result : results) result.duration_ms = duration_ms;
-  settle_artifacts(out, artifacts, results);
+  settle_artifacts(out_, artifacts, results);
   return results;
 }
 

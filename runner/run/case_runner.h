@@ -35,6 +35,9 @@ class CaseRunner {
   Worker& worker(size_t index) { return workers_[index]; }
   const std::set<std::string>& files_loaded_by(size_t index) const { return files_[index]; }
 
+  // Starts the workers ahead of the first case. One that fails is tried again by that case.
+  void warm_up();
+
   // Throws Cancelled on an interrupt, and nothing because of the case or a backend.
   std::vector<Result> run(const CaseRef& ref);
 
@@ -47,6 +50,7 @@ class CaseRunner {
                                   Judge& judge, const Result& base);
 
   const RunContext& context_;
+  std::string out_;  // absolute, and with a slash at its end
   std::vector<Worker> workers_;
   std::vector<std::set<std::string>> files_;
 };

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <ctime>
 #include <future>
+#include <latch>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -80,10 +82,9 @@ class Run {
   }
 
   FinishedRun execute(const Stopwatch& stopwatch) && {
-    CaseRunner first(context_);
-    start_backends(first);
-    run_cases(first);
-    report_.backends.push_back(describe_reference(context_.config));
+    auto reference = std::async(std::launch::async, describe_reference, std::cref(context_.config));
+    run_jobs();
+    report_.backends.push_back(reference.get());
     report_.complete = finished_cases_ == selection_.cases.size();
     sort_results(report_.results);
     settle_expectations(std::string(kReferenceBackend), context_.reference_expectations.get());
@@ -103,7 +104,9 @@ class Run {
     for (size_t i = 0; i < context_.contenders.size(); ++i) {
       Contender& contender = context_.contenders[i];
       try {
-        add_identity(runner.worker(i).start(), report_.backends[i]);
+        // Hashing a large library need not hold up the cases.
+        hashing_.push_back(std::async(std::launch::async, add_identity, runner.worker(i).start(),
+                                      std::ref(report_.backends[i])));
       } catch (const CannotStart& error) {
         require<UsageError>(contender.config.is_optional, "the backend '", contender.config.name,
                             "' cannot start: ", error.what());
@@ -116,15 +119,27 @@ class Run {
     }
   }
 
-  // A worker dies with the thread that started it, so each job makes and ends its own.
-  void run_cases(CaseRunner& first) {
-    Progress progress(std::ssize(selection_.cases));
+  // A worker dies with the thread that started it, so each job makes and ends its own. The first
+  // job finds out which backends can start, while the others already start theirs.
+  void run_jobs() {
     std::vector<std::set<std::string>> late_files(context_.contenders.size());
-    const auto work = [&](CaseRunner& runner) {
+    std::optional<Progress> progress;
+    std::latch has_begun(1);
+    const auto work = [&](bool is_first) {
+      CaseRunner runner(context_);
       try {
-        take_cases(runner, progress);
+        if (is_first) {
+          start_backends(runner);
+          progress.emplace(std::ssize(selection_.cases));
+          has_begun.count_down();
+        } else {
+          runner.warm_up();
+          has_begun.wait();
+        }
+        if (progress) take_cases(runner, *progress);
       } catch (const std::exception&) {
         next_case_ = selection_.cases.size();  // the disk is full, say: stop the other jobs too
+        if (is_first && !progress) has_begun.count_down();
         throw;
       }
       const std::scoped_lock lock(mutex_);
@@ -134,13 +149,11 @@ class Run {
     };
     std::vector<std::future<void>> jobs;
     while (std::ssize(jobs) + 1 < std::min(context_.config.jobs, std::ssize(selection_.cases))) {
-      jobs.push_back(std::async(std::launch::async, [&] {
-        CaseRunner runner(context_);
-        work(runner);
-      }));
+      jobs.push_back(std::async(std::launch::async, work, false));
     }
-    work(first);
+    work(true);
     for (std::future<void>& job : jobs) job.get();
+    for (std::future<void>& done : hashing_) done.get();
     for (size_t i = 0; i < late_files.size(); ++i) {
       add_files({late_files[i].begin(), late_files[i].end()}, report_.backends[i]);
     }
@@ -205,6 +218,7 @@ class Run {
   bool keeps_results_;
   ReportWriter writer_;
   Report report_;
+  std::vector<std::future<void>> hashing_;
   std::atomic<size_t> next_case_ = 0;
   size_t finished_cases_ = 0;
   std::mutex mutex_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backends/protocol/host.h"
+#include "backends/protocol/stage_file.h"
 #include "reference/core/errors.h"
 #include "runner/supervise/interrupt.h"
 #include "text/limit_settings.h"
@@ -22,9 +23,12 @@ constexpr size_t kTailBytes = 16 << 10;
 constexpr int64_t kFloodMiB = 256;
 constexpr auto kMemoryCheckInterval = 100ms;
 constexpr auto kTimeToLeave = 2s;
+constexpr std::string_view kStageFile = ".stage";
 
 Command with_own_variables(Command command, const fs::path& folder) {
   command.env["TMPDIR"] = folder;
+  command.env[protocol::kStageFileVariable] = folder / kStageFile;
+  write_file(folder / kStageFile, "");
   command.env[kLimitsVariable] = limits_text();
   return command;
 }
@@ -59,7 +63,13 @@ bool Channel::read_output() {
   return !bytes.empty();
 }
 
-void Channel::wait_and_transfer(std::string_view& unsent) {
+void Channel::send_some(std::string_view& unsent) {
+  const ssize_t sent = send(process_.socket(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+  if (sent > 0) unsent.remove_prefix(sent);
+  if (sent < 0 && errno == EPIPE) unsent = {};
+}
+
+bool Channel::wait_and_transfer(std::string_view& unsent) {
   pollfd watched[] = {
       {socket_is_open_ ? process_.socket() : -1,
        static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT)},
@@ -67,13 +77,9 @@ void Channel::wait_and_transfer(std::string_view& unsent) {
   };
   // A worker that has hung up is about to end.
   poll(watched, 2, socket_is_open_ ? 20 : 1);
-  if ((watched[0].revents & POLLOUT) != 0) {
-    const ssize_t sent = send(process_.socket(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
-    if (sent > 0) unsent.remove_prefix(sent);
-    if (sent < 0 && errno == EPIPE) unsent = {};
-  }
+  if ((watched[0].revents & POLLOUT) != 0) send_some(unsent);
   if (watched[1].revents != 0) read_output();
-  if ((watched[0].revents & ~POLLOUT) != 0) read_socket();
+  return (watched[0].revents & ~POLLOUT) != 0 && read_socket();
 }
 
 std::optional<Fault> Channel::death() {
@@ -97,11 +103,12 @@ std::optional<Fault> Channel::exchange(protocol::Message message, const Allowanc
   const Clock::time_point start = Clock::now();
   Clock::time_point memory_check = start + kMemoryCheckInterval;
 
+  send_some(unsent);
   while (true) {
     require<Cancelled>(interrupt_signal() == 0, "interrupted");
-    wait_and_transfer(unsent);
+    const bool has_spoken = wait_and_transfer(unsent);
     if (unsent.empty()) std::string().swap(bytes);  // not to be held beside the answer
-    std::optional<Fault> died = death();
+    std::optional<Fault> died = has_spoken ? std::nullopt : death();
     try {
       while (std::optional<protocol::Message> answer = reader_.next()) {
         if (!accept(std::move(*answer))) continue;
@@ -143,6 +150,10 @@ std::string Channel::output_tail() const {
     tail.replace(at, folder.size(), "$TMPDIR");
   }
   return tail;
+}
+
+std::string Channel::noted_stage(int64_t request_id) const {
+  return protocol::noted_stage(temporary_.path() / kStageFile, request_id);
 }
 
 void Channel::close() {

@@ -36,13 +36,18 @@ class Channel {
   // The end of what the worker printed during the last exchange.
   std::string output_tail() const;
 
+  // What the worker wrote to its stage file during a request, if anything.
+  std::string noted_stage(int64_t request_id) const;
+
   // Hangs up, and gives the worker a moment to end by itself.
   void close();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void wait_and_transfer(std::string_view& unsent);
+  void send_some(std::string_view& unsent);
+  // Whether anything came from the socket.
+  bool wait_and_transfer(std::string_view& unsent);
   bool read_socket();
   bool read_output();
   std::optional<Fault> death();

@@ -75,6 +75,13 @@ Attempt Worker::run(protocol::Request& request) {
       });
   attempt.output_tail = channel_->output_tail();
   if (attempt.fault) attempt.reply = {};
+  const auto has_outputs = [](const protocol::Outcome& outcome) {
+    return outcome.kind == protocol::OutcomeKind::Ran && !outcome.outputs.empty();
+  };
+  if (attempt.stage.empty() &&
+      (attempt.fault || !std::ranges::all_of(attempt.reply.outcomes, has_outputs))) {
+    attempt.stage = channel_->noted_stage(request.id);
+  }
   if (attempt.fault || attempt.reply.retire || attempt.crashed()) channel_.reset();
   return attempt;
 }

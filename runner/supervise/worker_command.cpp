@@ -1,5 +1,6 @@
 #include "runner/supervise/worker_command.h"
 
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "backends/protocol/host.h"
@@ -17,7 +18,14 @@ Command worker_command(const BackendConfig& backend, const fs::path& config_fold
       installation_prefix() / "libexec" / "conformance" / ("conformance-worker-" + backend.type);
   require<FileError>(fs::exists(program), "this build has no worker for '", backend.type, "' (",
                      program.string(), "); install that backend's toolkit and build again");
-  return {{program}, backend.env};
+  Command command{{program}, backend.env};
+  // It makes thousands of small allocations for each session, and frees them all at its end.
+  if (backend.type == "onnxruntime" && std::getenv("GLIBC_TUNABLES") == nullptr) {
+    command.env.emplace("GLIBC_TUNABLES",
+                        "glibc.malloc.tcache_count=200:glibc.malloc.trim_threshold=0x4000000:"
+                        "glibc.malloc.mmap_threshold=0x800000");
+  }
+  return command;
 }
 
 }  // namespace conformance

@@ -70,15 +70,15 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     const Model model = parse_model(read_file(folder / "model.onnx"));
     Program program;
     try {
-      program =
-          lower(model, read_value_files(numbered_value_files(data, "input"), model.graph.inputs));
+      program = lower(
+          model, read_value_files(numbered_value_files(Folder(data), "input"), model.graph.inputs));
     } catch (const Unsupported&) {
       continue;
     }
     ++lowered;
     const Values actual = run_on_the_model(program);
     const Values expected =
-        read_value_files(numbered_value_files(data, "output"), model.graph.outputs);
+        read_value_files(numbered_value_files(Folder(data), "output"), model.graph.outputs);
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());

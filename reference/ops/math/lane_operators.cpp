@@ -163,6 +163,11 @@ Outputs top_k(const Call& call) {
   return {std::move(values).finish(), std::move(indices).finish()};
 }
 
+Outputs log_softmax_operator(const Call& call) {
+  return call.wants_bounds() ? normalize_lanes<log_softmax>(call)
+                             : normalize_lanes<log_softmax_without_bounds>(call);
+}
+
 }  // namespace
 
 void register_lane_operators(Registry& registry) {
@@ -171,7 +176,7 @@ void register_lane_operators(Registry& registry) {
   registry.add("CumProd", {26}, cumulative<RunningProduct>);
   registry.add("CumSum", {11, 14}, cumulative<RunningSum>);
   registry.add("Hardmax", {1, 11, 13}, hardmax);
-  registry.add("LogSoftmax", {1, 11, 13}, normalize_lanes<log_softmax>);
+  registry.add("LogSoftmax", {1, 11, 13}, log_softmax_operator);
   registry.add("Softmax", {1, 11, 13}, normalize_lanes<softmax>);
   registry.add("TopK", {1, 10, 11, 24}, top_k);
 }

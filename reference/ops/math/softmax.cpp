@@ -106,6 +106,17 @@ std::vector<Real> log_softmax(const std::vector<Real>& lane) {
   return result;
 }
 
+std::vector<Real> log_softmax_without_bounds(const std::vector<Real>& lane) {
+  const Real peak = peak_of(lane);
+  if (!std::isfinite(peak.value)) return without_finite_peak(lane, peak);
+  double sum = 0;
+  for (const Real x : lane) sum += std::exp(x.value - peak.value);
+  const double log_sum = std::log(sum);
+  std::vector<Real> result = lane;
+  for (Real& x : result) x = {x.value - peak.value - log_sum, 0, peak.precision};
+  return result;
+}
+
 Real log_sum_exp(const std::vector<Real>& lane) {
   const Real peak = peak_of(lane);
   if (!std::isfinite(peak.value)) return {peak.value, unless_finite(peak.error), peak.precision};

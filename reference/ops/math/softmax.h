@@ -12,6 +12,8 @@ namespace conformance {
 // An element of -infinity gets exactly 0. A lane of only -infinity, or with a NaN, gives NaN.
 std::vector<Real> softmax(const std::vector<Real>& lane);
 std::vector<Real> log_softmax(const std::vector<Real>& lane);
+// The same values, at a third of the cost, for a run that drops all bounds.
+std::vector<Real> log_softmax_without_bounds(const std::vector<Real>& lane);
 
 // log(sum(exp(lane))), which is -infinity for an empty lane.
 Real log_sum_exp(const std::vector<Real>& lane);

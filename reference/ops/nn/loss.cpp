@@ -1,5 +1,7 @@
 #include "reference/ops/nn/loss.h"
 
+#include <optional>
+
 #include "reference/geometry/axes.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/math/softmax.h"
@@ -25,9 +27,11 @@ Tensor loss_of(const Call& call, const Tensor& log_probabilities) {
   TensorBuilder result(call.tensor(0).dtype(), is_reduced ? Shape{} : samples);
   Sum losses(call.precision());
   Sum weights(call.precision());
+  std::optional<int64_t> ignored;
+  if (call.has("ignore_index")) ignored = call.integer("ignore_index");
   for (int64_t i = 0; i < targets.size(); ++i) {
     const int64_t target = targets.integer(i);
-    if (call.has("ignore_index") && target == call.integer("ignore_index")) continue;
+    if (target == ignored) continue;
     require(0 <= target && target < view.length, "target ", target, " is not in [0, ", view.length,
             ")");
     Real loss = -in_precision(log_probabilities.real(view.offset(i, target)), call.precision());
@@ -54,12 +58,14 @@ Outputs softmax_cross_entropy_loss(const Call& call) {
   const Tensor& scores = call.tensor(0);
   require_channels("the scores", scores);
   TensorBuilder unrounded(DType::Float64, scores.shape());
-  TensorBuilder log_probabilities(scores.dtype(), scores.shape());
+  const bool wants_logarithms = call.wants_output(1);
+  TensorBuilder log_probabilities(scores.dtype(), wants_logarithms ? scores.shape() : Shape{0});
+  const auto logarithms_of = call.wants_bounds() ? log_softmax : log_softmax_without_bounds;
   for_each_population(call, scores, {1}, call.precision(), [&](const Population& sample) {
-    const std::vector<Real> logarithms = log_softmax(sample.values);
+    const std::vector<Real> logarithms = logarithms_of(sample.values);
     for (size_t i = 0; i < logarithms.size(); ++i) {
       unrounded.set(sample.offsets[i], logarithms[i]);
-      log_probabilities.set(sample.offsets[i], logarithms[i]);
+      if (wants_logarithms) log_probabilities.set(sample.offsets[i], logarithms[i]);
     }
   });
   return {loss_of(call, std::move(unrounded).finish()), std::move(log_probabilities).finish()};

@@ -111,7 +111,9 @@ Outputs lp_pool(const Call& call) {
     if (window.is_late) return y.set_undefined(output);
     Sum sum(call.precision());
     for (const int64_t input : window.inputs) sum.add(powers[plane + input]);
-    y.set(output, pow(sum.total(), 1 / p));
+    // Carrying a bound through the root costs six more powers.
+    const Real total = sum.total();
+    y.set(output, call.wants_bounds() ? pow(total, 1 / p) : std::pow(total.value, 1 / p));
   });
   return {std::move(y).finish()};
 }
