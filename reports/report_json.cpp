@@ -226,7 +226,7 @@ struct Writer {
   void write(Status status) { json.string(name_of(status)); }
   template <typename... Kinds>
   void write(std::variant<Kinds...>& value) {
-    std::visit([this](auto& held) { write(held); }, value);
+    std::visit([this](auto& held) { this->write(held); }, value);
   }
   template <typename T>
   void write(std::optional<T>& value) {

@@ -30,9 +30,9 @@ bool is_case_folder(const fs::path& folder) {
 
 void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found) {
   std::error_code unreadable;
-  if (access((path.native() + "/model.onnx").c_str(), F_OK) == 0) {
-    found.push_back(path);  // the common case, for one look at the disk
-  } else if (!fs::is_directory(path, unreadable)) {
+  // The common case, for one look at the disk.
+  if (access((path.native() + "/model.onnx").c_str(), F_OK) == 0) return found.push_back(path);
+  if (!fs::is_directory(path, unreadable)) {
     // A link to a case that has moved is a broken case, not a stray file.
     const bool is_lost = !path.has_extension() && !fs::exists(path, unreadable);
     if (path.extension() == kTextExtension || is_lost) found.push_back(path);

@@ -94,12 +94,14 @@ def test_no_diagnosis_unless_it_explains_everything(tmp_path, output):
     assert "diagnoses" not in result
 
 
-def test_onnxruntimes_own_divisor_fault_gets_the_diagnosis(tmp_path):
+def test_onnxruntimes_own_window_faults_get_their_diagnoses(tmp_path):
     done = run(tmp_path, {"suites": ["regressions"], "backends": [ONNXRUNTIME]})
     results = done.results("ort")
-    diagnosed = [name for name, result in results.items() if "diagnoses" in result]
-    assert diagnosed == ["test_averagepool_ceil_include_pad_opset18"]
-    assert results[diagnosed[0]]["diagnoses"][0]["id"] == "divisor_counts_overhang"
+    causes = {name: r["diagnoses"][0]["id"] for name, r in results.items() if "diagnoses" in r}
+    assert causes == {
+        "test_averagepool_ceil_include_pad_opset18": "divisor_counts_overhang",
+        "test_averagepool_same_upper_dilated": "same_pad_ignores_dilation",
+    }
 
 
 def test_every_tampered_official_output_is_caught(tmp_path):
