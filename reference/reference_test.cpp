@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "reference/core/element_cap.h"
 #include "reference/onnx_io/schemas.h"
 #include "reference/onnx_io/text_format.h"
 
@@ -85,6 +86,15 @@ TEST(Interpreter, StopsWhenAsked) {
   const Model model = model_from_text("g (float[1] x) => (float[1] y) { y = Abs(x) }");
   const Tensor x = Tensor::of_numbers(DType::Float32, {1}, {1});
   EXPECT_THROW(run_reference(model, {x}, {.should_stop = [] { return true; }}), Cancelled);
+}
+
+TEST(Tensor, ObeysACapWhileItLives) {
+  {
+    const ElementCap cap(6);
+    EXPECT_NO_THROW(TensorBuilder(DType::Float32, {2, 3}));
+    EXPECT_THROW(TensorBuilder(DType::Float32, {7}), LimitExceeded);
+  }
+  EXPECT_NO_THROW(TensorBuilder(DType::Float32, {7}));
 }
 
 TEST(Tensor, RefusesAHugeSizeBeforeAllocating) {

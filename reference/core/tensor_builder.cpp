@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/element_cap.h"
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
 #include "reference/core/round_to_odd.h"
@@ -45,6 +46,7 @@ TensorBuilder::TensorBuilder(DType dtype, Shape shape) {
                          shape, count == 0 ? ", with its empty axes counted as 1," : "",
                          " is above the limit of ", limits().tensor_bytes,
                          " bytes (limits.tensor_bytes)");
+  ElementCap::check(count);
   tensor_.dtype_ = dtype;
   tensor_.shape_ = std::move(shape);
   tensor_.size_ = count;

@@ -1,5 +1,6 @@
 #include "runner/diagnose/rival.h"
 
+#include "reference/core/element_cap.h"
 #include "reference/exec/interpreter.h"
 
 namespace conformance {
@@ -30,6 +31,7 @@ Model rewritten(const Model& model, const std::function<void(Node&)>& change) {
 std::optional<Tensors> run_rival(const Judge& judge, const Model& model, const Registry& registry,
                                  bool bounds) {
   const int64_t most_operations = 16 * judge.reference().work.operations + 100'000;
+  const ElementCap cap(most_operations);
   Work work;
   RunOptions options = judge.reference_options();
   options.bounds = bounds;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/element_cap.h"
 #include "reference/core/limits.h"
 #include "reference/geometry/axes.h"
 #include "reference/ops/image/interpolation.h"
@@ -100,6 +101,7 @@ struct Samples {
     require<LimitExceeded>(element_count(shape) <= limits().tensor_bytes / int64_t{sizeof(Sample)},
                            "interpolating a tensor of shape ", shape,
                            " is above the limit (limits.tensor_bytes)");
+    ElementCap::check(element_count(shape));
     elements.resize(element_count(shape));
   }
 };
