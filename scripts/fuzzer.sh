@@ -24,10 +24,10 @@ build_fuzzer() {
     -fsanitize-address-outline-instrumentation
     # Addresses would reach the mutator through these, and no seeded run would repeat.
     "-fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls"
-    -Xclang -fno-pch-timestamp
   )
   configure "$dir" -DCMAKE_CXX_COMPILER="$prefix/bin/clang++" -DCMAKE_CXX_FLAGS="${flags[*]}" \
     -DCMAKE_BUILD_TYPE=Fuzz -DCONFORMANCE_FUZZ_BASE="$root/build"
-  CCACHE_SLOPPINESS=pch_defines,time_macros cmake --build "$dir" \
+  # Clang's precompiled headers hold absolute paths, so they cannot be shared between checkouts.
+  CCACHE_DISABLE=1 cmake --build "$dir" \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target fuzzer >&2
 }
