@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/core/element_cap.h"
@@ -53,19 +54,21 @@ TEST(Interpreter, CarriesBoundsThroughAGraphUnlessAskedNotTo) {
 
 TEST(Interpreter, ShortcutsWithoutBoundsGiveTheSameBits) {
   const Model model = model_from_text(R"(g (double[2, 3, 4] x) => (double[] a, double[] b,
-      double[] c, double[] d) <int64[2, 4] labels = {0, 1, 2, 0, 1, 2, 2, 1}> {
+      double[] c, double[] d, double[] e) <int64[2, 4] labels = {0, 1, 2, 0, 1, 2, 2, 1}> {
     a = LogSoftmax<axis = 1>(x)
     b = LpPool<kernel_shape = [2], p = 3>(x)
     c, d = SoftmaxCrossEntropyLoss<reduction = "none">(x, labels)
+    e = AveragePool<kernel_shape = [2], pads = [2, 0], count_include_pad = 1>(x)
   })");
   std::vector<double> values(24);
   for (size_t i = 0; i < values.size(); ++i) values[i] = 30 * std::sin(i * i);
   values[5] = -HUGE_VAL;
+  values[8] = values[9] = -0.0;
   const Tensor x = Tensor::of_numbers(DType::Float64, {2, 3, 4}, values);
   const Values bounded = run_reference(model, {x}).outputs;
   const Values plain = run_reference(model, {x}, {.bounds = false}).outputs;
   for (size_t i = 0; i < bounded.size(); ++i) {
-    EXPECT_EQ(plain[i].tensor().numbers(), bounded[i].tensor().numbers()) << i;
+    EXPECT_TRUE(std::ranges::equal(plain[i].tensor().bytes(), bounded[i].tensor().bytes())) << i;
   }
 }
 

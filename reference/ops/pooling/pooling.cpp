@@ -42,6 +42,24 @@ void for_each_window(const Call& call, const SlidingWindow& geometry, const Visi
   });
 }
 
+// The sum of term(offset) over a window.
+template <typename Term>
+Real sum_over(const Call& call, const Window& window, int64_t plane, const Term& term) {
+  if (!call.wants_bounds()) {
+    double sum = window.inputs.empty() ? 0.0 : -0.0;  // as Sum, which keeps the sign of zeros
+    for (const int64_t input : window.inputs) sum += term(plane + input).value;
+    return sum;
+  }
+  Sum sum(call.precision());
+  for (const int64_t input : window.inputs) sum.add(term(plane + input));
+  return sum.total();
+}
+
+// Carrying a bound through a power costs six more.
+Real power_of(const Call& call, Real base, double exponent) {
+  return call.wants_bounds() ? pow(base, exponent) : std::pow(base.value, exponent);
+}
+
 // The offset of the first largest element of a window.
 int64_t winner_of(const Call& call, const Tensor& x, const Window& window, int64_t plane) {
   int64_t largest = -1;
@@ -84,9 +102,8 @@ Outputs average_pool_dividing_by(const Call& call, int64_t (*divisor)(const Wind
     if (count == 0) {
       return y.set(output, call.takes_other_reading(kEmptyAverage) ? 0 : std::nan(""));
     }
-    Sum sum(call.precision());
-    for (const int64_t input : window.inputs) sum.add(x.real(plane + input));
-    y.set(output, sum.total() / static_cast<double>(count));
+    const Real sum = sum_over(call, window, plane, [&](int64_t i) { return x.real(i); });
+    y.set(output, sum / static_cast<double>(count));
   });
   return {std::move(y).finish()};
 }
@@ -104,16 +121,13 @@ Outputs lp_pool(const Call& call) {
   const SlidingWindow geometry = pooling_geometry(call);
 
   std::vector<Real> powers(x.size());
-  for (int64_t i = 0; i < x.size(); ++i) powers[i] = pow(abs(x.real(i)), p);
+  for (int64_t i = 0; i < x.size(); ++i) powers[i] = power_of(call, abs(x.real(i)), p);
 
   TensorBuilder y(x.dtype(), geometry.output_shape());
   for_each_window(call, geometry, [&](const Window& window, int64_t plane, int64_t output) {
     if (window.is_late) return y.set_undefined(output);
-    Sum sum(call.precision());
-    for (const int64_t input : window.inputs) sum.add(powers[plane + input]);
-    // Carrying a bound through the root costs six more powers.
-    const Real total = sum.total();
-    y.set(output, call.wants_bounds() ? pow(total, 1 / p) : std::pow(total.value, 1 / p));
+    const Real sum = sum_over(call, window, plane, [&](int64_t i) { return powers[i]; });
+    y.set(output, power_of(call, sum, 1 / p));
   });
   return {std::move(y).finish()};
 }
