@@ -7,6 +7,7 @@
 
 #include "reference/core/errors.h"
 #include "reference/exec/interpreter.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
 #include "text/characters.h"
@@ -26,14 +27,33 @@ fs::path regular_file(fs::path path) {
   return path;
 }
 
-fs::path model_path(const CaseRef& ref) {
-  fs::path binary = ref.path / "model.onnx";
-  std::error_code absent;
-  if (fs::is_regular_file(binary, absent)) return binary;
-  if (!fs::is_directory(ref.path, absent)) return regular_file(ref.path);
-  const fs::path text = ref.path / "model.onnxtxt";
-  return regular_file(fs::exists(text) ? text : binary);
-}
+// A folder with the model and its data sets, or one text file.
+class CaseFiles {
+ public:
+  explicit CaseFiles(const fs::path& path) {
+    std::error_code absent;
+    if (!fs::is_directory(path, absent)) {
+      model_path_ = regular_file(path);
+      return;
+    }
+    folder_.emplace(path);
+    const bool is_binary = folder_->kind_of("model.onnx") == Folder::Kind::File;
+    model_name_ = is_binary || !folder_->kind_of("model.onnxtxt") ? "model.onnx" : "model.onnxtxt";
+    model_path_ = folder_->place_of(model_name_).path;
+    if (!is_binary) regular_file(model_path_);
+  }
+
+  const std::optional<Folder>& folder() const { return folder_; }
+  const std::string& model_path() const { return model_path_; }
+  LoadedModel model() const {
+    return folder_ ? load_model(*folder_, model_name_) : load_model(model_path_);
+  }
+
+ private:
+  std::optional<Folder> folder_;
+  std::string_view model_name_;
+  std::string model_path_;
+};
 
 // Other keys are for other runners.
 void read_tolerances(const fs::path& path, Case& test_case) {
@@ -51,10 +71,9 @@ void read_tolerances(const fs::path& path, Case& test_case) {
 }
 
 DataSet read_data_set(const Folder& folder, const Graph& graph) {
-  DataSet data_set{folder.path().filename(),
-                   read_value_files(numbered_value_files(folder, "input"), graph.inputs)};
-  const std::vector<fs::path> outputs = numbered_value_files(folder, "output");
-  if (!outputs.empty()) data_set.stored_outputs = read_value_files(outputs, graph.outputs);
+  DataSet data_set{folder.path().filename(), read_numbered_values(folder, "input", graph.inputs)};
+  Values outputs = read_numbered_values(folder, "output", graph.outputs);
+  if (!outputs.empty()) data_set.stored_outputs = std::move(outputs);
   return data_set;
 }
 
@@ -69,7 +88,7 @@ void add_folder_data_sets(const Folder& folder, Case& test_case) {
   }
   for (const auto& [length, name] : found) {
     test_case.data_sets.push_back(
-        read_data_set(Folder(folder.path() / name), test_case.model.graph));
+        read_data_set(Folder(folder.place_of(name)), test_case.model.graph));
   }
 }
 
@@ -119,32 +138,32 @@ bool Case::has_stored_outputs() const {
 }
 
 LoadedModel load_model_of(const CaseRef& ref) {
-  if (!ref.make) return load_model(model_path(ref));
+  if (!ref.make) return CaseFiles(ref.path).model();
   Case made = ref.make();
   return {std::move(made.model), std::move(made.model_bytes)};
 }
 
 Case load_case(const CaseRef& ref) {
   if (ref.make) return ref.make();
-  const fs::path path = model_path(ref);
-  LoadedModel loaded = load_model(path);
+  const CaseFiles files(ref.path);
+  const std::string& path = files.model_path();
+  LoadedModel loaded = files.model();
   Case test_case{std::move(loaded.model), std::move(loaded.bytes)};
   const Graph& graph = test_case.model.graph;
-  require(!graph.outputs.empty(), path.string(), ": the model has no output to compare");
+  require(!graph.outputs.empty(), path, ": the model has no output to compare");
   // No engine could be told such a name, and it would be blamed for that.
   for (const auto* values : {&graph.inputs, &graph.outputs}) {
     for (const ValueInfo& value : *values) {
       const std::string name = as_utf8(value.name);
-      require(name == value.name, path.string(), ": the name '", name, "' is not UTF-8");
+      require(name == value.name, path, ": the name '", name, "' is not UTF-8");
     }
   }
 
-  if (path != ref.path) {
-    const Folder folder(ref.path);
-    if (folder.has("data.json")) read_tolerances(ref.path / "data.json", test_case);
-    add_folder_data_sets(folder, test_case);
+  if (const std::optional<Folder>& folder = files.folder()) {
+    if (folder->kind_of("data.json")) read_tolerances(ref.path / "data.json", test_case);
+    add_folder_data_sets(*folder, test_case);
   }
-  if (path.extension() == kTextExtension) add_text_data_sets(path, test_case);
+  if (path.ends_with(kTextExtension)) add_text_data_sets(path, test_case);
   if (test_case.data_sets.empty()) {
     require(graph.inputs.empty(), ref.path.string(), ": the model takes inputs, but there is no ",
             kDataSetPrefix, "0");

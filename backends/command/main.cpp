@@ -12,6 +12,7 @@
 #include "backends/protocol/host.h"
 #include "backends/protocol/worker.h"
 #include "reference/core/errors.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/value_io.h"
 
 namespace conformance::protocol {
@@ -108,8 +109,8 @@ class CommandBackend : public Backend {
       if (const int status = run_to_end(std::move(words)); status != 0) {
         return reply_with(failure_of(status));
       }
-      outcome.outputs.push_back(read_value_files(
-          numbered_value_files(Folder(places.at("outputs")), "output"), request.outputs));
+      outcome.outputs.push_back(
+          read_numbered_values(Folder(places.at("outputs")), "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }

@@ -2,6 +2,7 @@
 
 #include "backends/protocol/worker.h"
 #include "reference/core/errors.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/value_io.h"
 
 namespace conformance::protocol {
@@ -29,8 +30,7 @@ class RecordedBackend : public Backend {
     for (const DataSet& data_set : request.data_sets) {
       const fs::path folder = recording / data_set.name;
       require<FileError>(fs::is_directory(folder), folder.string(), " is missing");
-      outcome.outputs.push_back(
-          read_value_files(numbered_value_files(Folder(folder), "output"), request.outputs));
+      outcome.outputs.push_back(read_numbered_values(Folder(folder), "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }

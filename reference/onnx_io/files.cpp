@@ -25,8 +25,15 @@ void create_parent(const fs::path& path) {
 
 }  // namespace
 
-OpenFile::OpenFile(const fs::path& path, int flags)
-    : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+FilePlace::FilePlace(const fs::path& whole) : folder(AT_FDCWD), path(whole) {}
+
+FilePlace::FilePlace(int descriptor, const fs::path& folder_path, std::string_view name)
+    : folder(descriptor),
+      path(concat(folder_path.native(), folder_path.native().ends_with('/') ? "" : "/", name)),
+      name_start(path.size() - name.size()) {}
+
+OpenFile::OpenFile(const FilePlace& place, int flags)
+    : fd_(openat(place.folder, place.path.c_str() + place.name_start, flags | O_CLOEXEC, 0666)) {}
 
 OpenFile::~OpenFile() {
   if (fd_ >= 0) close(fd_);
@@ -47,13 +54,13 @@ bool write_all(int fd, std::string_view contents) {
 }
 
 std::string read_file(const fs::path& path) {
-  return read_file(path, [](int64_t /*size*/) {});
+  return read_file(FilePlace(path), [](int64_t /*size*/) {});
 }
 
-std::string read_file(const fs::path& path, const std::function<void(int64_t)>& check_size) {
-  const OpenFile file(path, O_RDONLY);
+std::string read_file(const FilePlace& place, const std::function<void(int64_t)>& check_size) {
+  const OpenFile file(place, O_RDONLY);
   struct stat status{};
-  if (file.fd() < 0 || fstat(file.fd(), &status) != 0) fail_with_errno("read", path);
+  if (file.fd() < 0 || fstat(file.fd(), &status) != 0) fail_with_errno("read", place.path);
   check_size(status.st_size);
   std::string contents(status.st_size + 1, '\0');
   size_t filled = 0;
@@ -61,7 +68,7 @@ std::string read_file(const fs::path& path, const std::function<void(int64_t)>& 
     if (filled == contents.size()) contents.resize(2 * filled);
     const ssize_t count = read(file.fd(), contents.data() + filled, contents.size() - filled);
     if (count == 0) break;
-    if (count < 0 && errno != EINTR) fail_with_errno("read", path);
+    if (count < 0 && errno != EINTR) fail_with_errno("read", place.path);
     if (count > 0) filled += count;
     // It was asked for one byte more.
     if (count > 0 && S_ISREG(status.st_mode) && std::cmp_equal(filled, status.st_size)) break;

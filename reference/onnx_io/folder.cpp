@@ -7,15 +7,13 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <utility>
 
 #include "reference/core/errors.h"
-#include "reference/onnx_io/open_file.h"
 
 namespace conformance {
 namespace {
 
-Folder::Kind kind_of(int folder, const dirent64& entry) {
+Folder::Kind kind_of_entry(int folder, const dirent64& entry) {
   auto mode = static_cast<mode_t>(DTTOIF(entry.d_type));
   if (entry.d_type == DT_LNK || entry.d_type == DT_UNKNOWN) {
     struct stat status{};
@@ -28,27 +26,27 @@ Folder::Kind kind_of(int folder, const dirent64& entry) {
 
 }  // namespace
 
-Folder::Folder(fs::path path) : path_(std::move(path)) {
-  const OpenFile folder(path_, O_RDONLY | O_DIRECTORY);
-  if (folder.fd() < 0) fail_with_errno("list", path_);
+Folder::Folder(const FilePlace& place) : path_(place.path), file_(place, O_RDONLY | O_DIRECTORY) {
+  if (file_.fd() < 0) fail_with_errno("list", path_);
   alignas(dirent64) char block[8192];
-  while (const ssize_t size = getdents64(folder.fd(), block, sizeof block)) {
+  while (const ssize_t size = getdents64(file_.fd(), block, sizeof block)) {
     if (size < 0) fail_with_errno("list", path_);
     for (ssize_t at = 0; at < size;) {
       const auto& entry = *reinterpret_cast<const dirent64*>(block + at);
       at += entry.d_reclen;
       const std::string_view name = entry.d_name;
       if (name == "." || name == "..") continue;
-      entries_.push_back({std::string(name), kind_of(folder.fd(), entry)});
+      entries_.push_back({std::string(name), kind_of_entry(file_.fd(), entry)});
     }
   }
 }
 
-bool Folder::has(std::string_view name) const {
-  return std::ranges::count(entries_, name, &Entry::name) > 0;
+std::optional<Folder::Kind> Folder::kind_of(std::string_view name) const {
+  const auto found = std::ranges::find(entries_, name, &Entry::name);
+  return found == entries_.end() ? std::nullopt : std::optional(found->kind);
 }
 
-std::vector<fs::path> numbered_value_files(const Folder& folder, std::string_view prefix) {
+std::vector<FilePlace> numbered_value_files(const Folder& folder, std::string_view prefix) {
   const std::string& place = folder.path().native();
   std::map<size_t, std::string_view> found;
   for (const auto& [name, kind] : folder.entries()) {
@@ -63,11 +61,11 @@ std::vector<fs::path> numbered_value_files(const Folder& folder, std::string_vie
     require(found.emplace(number, name).second, place, " holds two files for ", prefix, " ", number,
             "; remove one");
   }
-  std::vector<fs::path> files;
+  std::vector<FilePlace> files;
   files.reserve(found.size());
   for (const auto& [number, name] : found) {
     require(number == files.size(), place, " holds ", name, " but no ", prefix, "_", files.size());
-    files.push_back(folder.path() / name);
+    files.push_back(folder.place_of(name));
   }
   return files;
 }

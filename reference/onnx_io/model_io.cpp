@@ -9,6 +9,7 @@
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
 #include "reference/core/schema.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/graph_conversion.h"
 #include "reference/onnx_io/text_format.h"
 
@@ -116,6 +117,18 @@ void check(onnx::ModelProto& proto, const Model& model) {
   }
 }
 
+LoadedModel load_model_at(const FilePlace& place, const fs::path& folder) {
+  std::string contents = read_proto_file(place);
+  try {
+    if (place.path.ends_with(kTextExtension)) contents = parse_text_case(contents).model_bytes;
+    return load_model_bytes(std::move(contents), folder);
+  } catch (const InvalidModel& error) {
+    fail(place.path, ": ", error.what());
+  } catch (const LimitExceeded& error) {
+    fail<LimitExceeded>(place.path, ": ", error.what());
+  }
+}
+
 }  // namespace
 
 LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
@@ -131,15 +144,11 @@ LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
 }
 
 LoadedModel load_model(const fs::path& path) {
-  std::string contents = read_proto_file(path);
-  try {
-    if (path.extension() == kTextExtension) contents = parse_text_case(contents).model_bytes;
-    return load_model_bytes(std::move(contents), path.has_parent_path() ? path.parent_path() : ".");
-  } catch (const InvalidModel& error) {
-    fail(path.string(), ": ", error.what());
-  } catch (const LimitExceeded& error) {
-    fail<LimitExceeded>(path.string(), ": ", error.what());
-  }
+  return load_model_at(FilePlace(path), path.has_parent_path() ? path.parent_path() : ".");
+}
+
+LoadedModel load_model(const Folder& folder, std::string_view name) {
+  return load_model_at(folder.place_of(name), folder.path());
 }
 
 Model parse_model(std::string_view bytes) {

@@ -8,6 +8,8 @@
 
 namespace conformance {
 
+class Folder;
+
 struct LoadedModel {
   Model model;
   // A ModelProto that needs no other file; empty if that would pass protobuf's 2 GiB.
@@ -17,6 +19,7 @@ struct LoadedModel {
 // Reads a binary model or, from a .onnxtxt file, ONNX's text syntax, and runs ONNX's checker.
 // Throws InvalidModel or FileError, naming the file.
 LoadedModel load_model(const fs::path& path);
+LoadedModel load_model(const Folder& folder, std::string_view name);
 
 // The same for a binary model in memory. External data is read from `folder`.
 LoadedModel load_model_bytes(std::string bytes, const fs::path& folder = {});

@@ -9,9 +9,20 @@
 
 namespace conformance {
 
+// A path, and perhaps an open folder that spares the system the walk along most of it.
+struct FilePlace {
+  explicit FilePlace(const fs::path& whole);
+  FilePlace(int descriptor, const fs::path& folder_path, std::string_view name);
+
+  int folder;
+  std::string path;
+  size_t name_start = 0;  // in `path`, of the part that is looked up in `folder`
+};
+
 class OpenFile {
  public:
-  OpenFile(const fs::path& path, int flags);
+  OpenFile(const FilePlace& place, int flags);
+  OpenFile(const fs::path& path, int flags) : OpenFile(FilePlace(path), flags) {}
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile();
@@ -26,7 +37,7 @@ class OpenFile {
 [[noreturn]] void fail_with_errno(std::string_view action, const fs::path& path);
 
 // As read_file. `check_size` may throw, before anything is allocated.
-std::string read_file(const fs::path& path, const std::function<void(int64_t)>& check_size);
+std::string read_file(const FilePlace& place, const std::function<void(int64_t)>& check_size);
 
 // False, with errno set, on a failure.
 bool write_all(int fd, std::string_view contents);

@@ -202,9 +202,9 @@ bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
   return true;
 }
 
-std::string read_proto_file(const fs::path& path) {
-  return read_file(path, [&](int64_t size) {
-    require<LimitExceeded>(size < INT_MAX, path.native(), ": its ", size,
+std::string read_proto_file(const FilePlace& place) {
+  return read_file(place, [&](int64_t size) {
+    require<LimitExceeded>(size < INT_MAX, place.path, ": its ", size,
                            " bytes are above protobuf's 2 GiB; use external data or .npy");
   });
 }

@@ -7,6 +7,7 @@
 
 #include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/large_tensor.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/open_file.h"
@@ -152,13 +153,32 @@ std::string serialize_as(const Value& value, std::string_view name) {
   return proto.SerializeAsString();
 }
 
-std::string read_npy_file(const fs::path& path) {
+std::string read_npy_file(const FilePlace& place) {
   constexpr int64_t kRoomForHeader = 1 << 20;
-  return read_file(path, [&](int64_t size) {
-    require<LimitExceeded>(size - kRoomForHeader <= limits().tensor_bytes, path.native(), ": its ",
+  return read_file(place, [&](int64_t size) {
+    require<LimitExceeded>(size - kRoomForHeader <= limits().tensor_bytes, place.path, ": its ",
                            size, " bytes are above the limit of ", limits().tensor_bytes,
                            " bytes (limits.tensor_bytes)");
   });
+}
+
+Value read_value(const FilePlace& place, const Type& declared, const fs::path& folder) {
+  const bool is_npy = place.path.ends_with(".npy");
+  std::string bytes = is_npy ? read_npy_file(place) : read_proto_file(place);
+  try {
+    if (!is_npy) return take_value(std::move(bytes), declared, folder);
+    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
+    return Value::optional(parse_npy(bytes, declared.element->dtype));
+  } catch (const InvalidModel& error) {
+    fail(place.path, ": ", error.what());
+  } catch (const LimitExceeded& error) {
+    fail<LimitExceeded>(place.path, ": ", error.what());
+  }
+}
+
+const Type& type_at(const std::vector<ValueInfo>& declared, size_t position) {
+  static const Type unknown;
+  return position < declared.size() ? declared[position].type : unknown;
 }
 
 }  // namespace
@@ -199,20 +219,7 @@ std::string serialize_value(const Value& value, std::string_view name) {
 }
 
 Value read_value_file(const fs::path& path, const Type& declared) {
-  const bool is_npy = path.extension() == ".npy";
-  std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
-  try {
-    if (!is_npy) {
-      return take_value(std::move(bytes), declared,
-                        path.has_parent_path() ? path.parent_path() : ".");
-    }
-    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
-    return Value::optional(parse_npy(bytes, declared.element->dtype));
-  } catch (const InvalidModel& error) {
-    fail(path.string(), ": ", error.what());
-  } catch (const LimitExceeded& error) {
-    fail<LimitExceeded>(path.string(), ": ", error.what());
-  }
+  return read_value(FilePlace(path), declared, path.has_parent_path() ? path.parent_path() : ".");
 }
 
 void write_value_file(const fs::path& path, const Value& value, std::string_view name) {
@@ -224,8 +231,17 @@ Values read_value_files(const std::vector<fs::path>& files,
                         const std::vector<ValueInfo>& declared) {
   Values values;
   values.reserve(files.size());
-  for (size_t i = 0; i < files.size(); ++i) {
-    values.push_back(read_value_file(files[i], i < declared.size() ? declared[i].type : Type{}));
+  for (const fs::path& file : files) {
+    values.push_back(read_value_file(file, type_at(declared, values.size())));
+  }
+  return values;
+}
+
+Values read_numbered_values(const Folder& folder, std::string_view prefix,
+                            const std::vector<ValueInfo>& declared) {
+  Values values;
+  for (const FilePlace& place : numbered_value_files(folder, prefix)) {
+    values.push_back(read_value(place, type_at(declared, values.size()), folder.path()));
   }
   return values;
 }

@@ -4,9 +4,11 @@
 #include <string_view>
 
 #include "reference/core/graph.h"
-#include "reference/onnx_io/folder.h"
+#include "reference/onnx_io/files.h"
 
 namespace conformance {
+
+class Folder;
 
 // Parses a TensorProto, SequenceProto, OptionalProto or MapProto. The bytes do not say which, so
 // `declared` must; without a kind it means a tensor. External data is read from `folder`.
@@ -21,8 +23,11 @@ std::string serialize_value(const Value& value, std::string_view name = {});
 Value read_value_file(const fs::path& path, const Type& declared);
 void write_value_file(const fs::path& path, const Value& value, std::string_view name = {});
 
-// Reads numbered files as the inputs or outputs that a graph declares. Extra ones are read as
-// tensors.
+// Reads files as the inputs or outputs that a graph declares. Extra ones are read as tensors.
 Values read_value_files(const std::vector<fs::path>& files, const std::vector<ValueInfo>& declared);
+
+// The same for the numbered_value_files of a folder.
+Values read_numbered_values(const Folder& folder, std::string_view prefix,
+                            const std::vector<ValueInfo>& declared);
 
 }  // namespace conformance

@@ -9,6 +9,7 @@
 #include "backends/cudnn/testing/host_model.h"
 #include "backends/protocol/host.h"
 #include "reference/core/errors.h"
+#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/model_io.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
@@ -70,15 +71,13 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     const Model model = parse_model(read_file(folder / "model.onnx"));
     Program program;
     try {
-      program = lower(
-          model, read_value_files(numbered_value_files(Folder(data), "input"), model.graph.inputs));
+      program = lower(model, read_numbered_values(Folder(data), "input", model.graph.inputs));
     } catch (const Unsupported&) {
       continue;
     }
     ++lowered;
     const Values actual = run_on_the_model(program);
-    const Values expected =
-        read_value_files(numbered_value_files(Folder(data), "output"), model.graph.outputs);
+    const Values expected = read_numbered_values(Folder(data), "output", model.graph.outputs);
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());
