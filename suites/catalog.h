@@ -16,9 +16,9 @@ struct CaseRef {
   std::string name;
   fs::path path;  // a folder in ONNX's layout, or a .onnxtxt file
 
-  // In place of a path. It may be called more than once, and from any thread.
+  // In place of reading a path. It may be called more than once, and from any thread.
   std::function<Case()> make;
-  // With `make`: those of the model, so that choosing by operator builds nothing.
+  // Without a path: those of the model, so that choosing by operator builds nothing.
   std::vector<std::string> operators;
 };
 

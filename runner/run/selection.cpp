@@ -13,6 +13,7 @@
 #include "runner/config/usage_error.h"
 #include "runner/run/provenance.h"
 #include "suites/generated.h"
+#include "suites/pack.h"
 #include "text/characters.h"
 
 namespace conformance {
@@ -57,7 +58,8 @@ void add_suite(const std::string& suite, const Config& config, Selection& select
         "there is no folder ", suite, ", and as a built-in name it is an ",
         unknown_name_message("suite", path.filename().string(), builtin_suite_names()));
   }
-  std::vector<CaseRef> cases = find_cases(name, path);
+  std::vector<CaseRef> cases =
+      builtin.empty() ? find_cases(name, path) : find_builtin_cases(name, path);
   require<UsageError>(!cases.empty(), "the suite ", path.string(),
                       " holds no case; one is a folder ",
                       "with model.onnx and test_data_set_0/input_0.pb, or a .onnxtxt file");
@@ -94,7 +96,8 @@ void keep_using(const Strings& wanted, int jobs, Selection& selection) {
     for (int64_t i = begin; i < end; ++i) {
       try {
         const CaseRef ref = all[i];
-        const Strings used = ref.make ? ref.operators : operators_of(load_model_of(ref).model);
+        const Strings used =
+            ref.path.empty() ? ref.operators : operators_of(load_model_of(ref).model);
         is_kept[i] = std::ranges::find_first_of(used, wanted) != used.end() ? 1 : 0;
         const std::scoped_lock lock(mutex);
         present.insert(used.begin(), used.end());
