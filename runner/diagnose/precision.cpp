@@ -107,16 +107,24 @@ class PrecisionSearch {
 
   // Cancellation leaves few digits too, but its small values have no finer steps than its large.
   bool has_one_step(const NarrowFormat& format) const {
-    std::vector<double> magnitudes;
-    for (const Tensor& tensor : actual_) {
-      for (int64_t i = 0; tensor.dtype() == dtype_ && i < tensor.size(); ++i) {
-        if (std::isnormal(tensor.number(i))) magnitudes.push_back(std::abs(tensor.number(i)));
+    const auto for_each_magnitude = [&](const auto& visit) {
+      for (const Tensor& tensor : actual_) {
+        for (int64_t i = 0; tensor.dtype() == dtype_ && i < tensor.size(); ++i) {
+          if (std::isnormal(tensor.number(i))) visit(std::abs(tensor.number(i)));
+        }
       }
-    }
-    const auto [smallest, largest] = std::ranges::minmax(magnitudes);
+    };
+    double smallest = kUnbounded;
+    double largest = 0;
+    for_each_magnitude([&](double one) {
+      smallest = std::min(smallest, one);
+      largest = std::max(largest, one);
+    });
+    if (4 * smallest >= largest) return false;
     const double step = std::ldexp(2 * format.roundoff(), std::ilogb(largest));
-    return 4 * smallest < largest &&
-           std::ranges::all_of(magnitudes, [&](double one) { return std::fmod(one, step) == 0; });
+    bool fits = true;
+    for_each_magnitude([&](double one) { fits = fits && std::fmod(one, step) == 0; });
+    return fits;
   }
 
   // A sum that is kept in a narrow format depends on its order, so no rival can repeat it. Its
