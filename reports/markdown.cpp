@@ -54,12 +54,14 @@ std::string report_to_markdown(const Report& report, const Digest& digest,
                     markdown_code(result.expectation.empty() ? "pass" : result.expectation)});
     if (repro.empty()) repro = result.repro;
   }
-  rows.resize(digest.unexpected.count);  // the table shows the first, and counts the rest
   const std::optional<Shard>& shard = report.invocation.shard;
   std::string text =
       concat("### Conformance", shard ? concat(", shard ", shard->index, "/", shard->count) : "",
              ": ", headline(digest, problem), "\n\n", counts_table(report, digest));
-  if (!rows.empty()) text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows);
+  if (!rows.empty()) {
+    text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows, kTableRows,
+                           digest.unexpected.count - rows.size());
+  }
   if (!repro.empty()) text += concat("To run the first again:\n\n", markdown_block(repro));
   return text + markdown_warnings(report.warnings);
 }

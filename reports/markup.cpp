@@ -73,7 +73,7 @@ std::string markdown_block(std::string_view text) {
 }
 
 std::string markdown_table(const Strings& header, const std::vector<Strings>& rows,
-                           size_t most_rows) {
+                           size_t most_rows, size_t not_given) {
   std::string table;
   const auto add_row = [&](const Strings& cells) {
     for (const std::string& cell : cells) {
@@ -86,8 +86,10 @@ std::string markdown_table(const Strings& header, const std::vector<Strings>& ro
   };
   add_row(header);
   add_row(Strings(header.size(), "---"));
-  for (size_t i = 0; i < std::min(rows.size(), most_rows); ++i) add_row(rows[i]);
-  if (rows.size() > most_rows) table += concat("\nAnd ", rows.size() - most_rows, " more.\n");
+  const size_t shown = std::min(rows.size(), most_rows);
+  for (size_t i = 0; i < shown; ++i) add_row(rows[i]);
+  const size_t rest = rows.size() - shown + not_given;
+  if (rest > 0) table += concat("\nAnd ", rest, " more.\n");
   return table + '\n';
 }
 

@@ -26,8 +26,10 @@ std::string markdown_code(std::string_view text);
 std::string markdown_text(std::string_view text);
 std::string markdown_block(std::string_view text);
 
-// Cells are Markdown already. Rows past `most_rows` are only counted.
+constexpr size_t kTableRows = 20;
+
+// Cells are Markdown already. Rows past `most_rows` are only counted, with the `not_given` ones.
 std::string markdown_table(const Strings& header, const std::vector<Strings>& rows,
-                           size_t most_rows = 20);
+                           size_t most_rows = kTableRows, size_t not_given = 0);
 
 }  // namespace conformance
