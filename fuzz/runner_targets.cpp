@@ -8,6 +8,8 @@
 #include "runner/config/usage_error.h"
 #include "runner/expectations/document.h"
 #include "runner/iree_config/iree_lists.h"
+#include "suites/loader.h"
+#include "suites/pack.h"
 
 namespace conformance::fuzz {
 namespace {
@@ -24,16 +26,7 @@ fs::path as_file(std::string_view contents) {
 // False if the input was refused with an error that is meant for it.
 template <typename Error, typename Action>
 bool passes(const Action& action) {
-  try {
-    action();
-    return true;
-  } catch (const Error&) {
-    return false;
-  } catch (const FileError&) {
-    return false;
-  } catch (const LimitExceeded&) {
-    return false;
-  }
+  return survives<Error, FileError, LimitExceeded>(action);
 }
 
 void read_config(std::string_view input) {
@@ -94,6 +87,19 @@ void read_stored_report(std::string_view input) {
   expect(again.results.size() == report.results.size(), "a rewritten report has its results");
 }
 
+// The folder is not there, so a case that the pack does not give is an error.
+void read_suite_pack(std::string_view input) {
+  static const TemporaryFolder suites;
+  const fs::path pack = suites.path() / "suite.pack";
+  fs::remove(pack);
+  write_file(pack, input);
+  survives<FileError>([&] {
+    for (const CaseRef& ref : find_builtin_cases("suite", suites.path() / "suite")) {
+      if (ref.make) survives<FileError, InvalidModel, LimitExceeded>(ref.make);
+    }
+  });
+}
+
 // Few changed frames have the right lengths, so the input is also taken as a header line and a
 // value.
 void read_message(std::string_view input) {
@@ -125,6 +131,7 @@ std::vector<Target> runner_targets() {
           {"expectations", read_expectations},
           {"iree_config", read_iree_config},
           {"report", read_stored_report},
+          {"suite_pack", read_suite_pack},
           {"message", read_message}};
 }
 

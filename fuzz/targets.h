@@ -24,19 +24,22 @@ inline void expect(bool holds, std::string_view property) {
   require<std::logic_error>(holds, "broken property: ", property);
 }
 
-// False if the reference refused the input with one of its own errors.
-template <typename Action>
-bool accepts(const Action& action) {
+// False if the input was refused with one of `Errors`.
+template <typename... Errors, typename Action>
+bool survives(const Action& action) {
   try {
     action();
     return true;
-  } catch (const InvalidModel&) {
-    return false;
-  } catch (const Unsupported&) {
-    return false;
-  } catch (const LimitExceeded&) {
+  } catch (const std::exception& error) {
+    if (((dynamic_cast<const Errors*>(&error) == nullptr) && ...)) throw;
     return false;
   }
+}
+
+// False if the reference refused the input with one of its own errors.
+template <typename Action>
+bool accepts(const Action& action) {
+  return survives<InvalidModel, Unsupported, LimitExceeded>(action);
 }
 
 }  // namespace conformance::fuzz
