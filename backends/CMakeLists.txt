@@ -1,9 +1,7 @@
 conformance_library(protocol FOLDERS protocol
   PUBLIC conformance::onnx_io
   PRIVATE conformance::text nlohmann_json::nlohmann_json)
-if(NOT CMAKE_BUILD_TYPE)
-  target_compile_options(conformance_protocol PRIVATE -O2)
-endif()
+conformance_hot_sources(protocol/*.cpp)
 
 # Each folder with a CMakeLists.txt is a backend, or code that several share.
 file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")

@@ -16,7 +16,7 @@ from benchmarks.measure import (
 )
 
 PEER = Path(__file__).parent / "peers" / "backend_test.py"
-ROUNDS = 4
+ROUNDS = 6
 
 
 def fastest_in_a_row(command: Command, exit_code: int = 0) -> Cost:

@@ -11,7 +11,7 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializ
 if(CONFORMANCE_WERROR)
   add_compile_options(-Werror)
 endif()
-# -O1 compiles twice as fast as -O2. The reference asks for more itself.
+# -O1 compiles twice as fast as -O2. Hot code asks for more itself.
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O1)
 endif()
@@ -64,6 +64,15 @@ function(conformance_library name)
     conformance_${name} ${arg_PRIVATE} ${arg_TEST} GTest::gtest_main GTest::gmock)
   add_test(NAME ${name} COMMAND ${name}_test)
   add_dependencies(unit_tests ${name}_test)
+endfunction()
+
+# conformance_hot_sources(GLOB...): optimises the code that every case passes through.
+function(conformance_hot_sources)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+    list(FILTER files EXCLUDE REGEX "_test\\.cpp$")
+    set_property(SOURCE ${files} APPEND PROPERTY COMPILE_OPTIONS -O2)
+  endif()
 endfunction()
 
 # conformance_worker(TYPE [target...]): the program behind a backend type, from ./main.cpp.

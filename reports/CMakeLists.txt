@@ -1,6 +1,7 @@
 conformance_library(reports FOLDERS . html
   PUBLIC conformance::onnx_io
   PRIVATE conformance::text nlohmann_json::nlohmann_json)
+conformance_hot_sources(report_json.cpp)
 
 file(GLOB page_files CONFIGURE_DEPENDS html/page/*)
 add_custom_command(OUTPUT page.cpp DEPENDS html/embed_page.py ${page_files}

@@ -7,9 +7,7 @@ set_property(SOURCE run/provenance.cpp PROPERTY
 
 file(GLOB comparison CONFIGURE_DEPENDS compare/*.cpp diagnose/*.cpp)
 set_property(SOURCE ${comparison} APPEND PROPERTY COMPILE_OPTIONS ${CONFORMANCE_SANITIZER_OPTIONS})
-if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
-  set_property(SOURCE compare/element.cpp compare/tensor_diff.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
-endif()
+conformance_hot_sources(compare/*.cpp expectations/*.cpp run/*.cpp supervise/*.cpp)
 
 add_executable(conformance cli/main.cpp)
 target_compile_options(conformance PRIVATE ${CONFORMANCE_SANITIZER_OPTIONS})

@@ -3,6 +3,7 @@ add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
 conformance_library(suites FOLDERS . * edges/*
   PUBLIC conformance::onnx_io
   PRIVATE conformance::reference conformance::text nlohmann_json::nlohmann_json)
+conformance_hot_sources(loader.cpp pack.cpp)
 
 # The official cases are copied out of the onnx package, and never committed.
 set(exporter "${CMAKE_CURRENT_SOURCE_DIR}/export_onnx_cases.py")
