@@ -111,54 +111,64 @@ std::vector<Result> CaseRunner::same_for_all(const CaseRef& ref, const Result& b
   return results;
 }
 
-std::vector<Result> CaseRunner::run(const CaseRef& ref) {
-  const Result base{.suite = ref.suite, .case_name = ref.name};
-  if (find_skip(context_.config.skips, ref)) return same_for_all(ref, base);
-  Case test_case;
+std::unique_ptr<BegunCase> CaseRunner::begin(CaseRef ref) const {
+  auto begun = std::make_unique<BegunCase>(std::move(ref));
+  Result& base = begun->base;
+  base.suite = begun->ref.suite;
+  base.case_name = begun->ref.name;
+  const auto end_with = [&](const Result& result) {
+    begun->results = same_for_all(begun->ref, result);
+    begun->judge.reset();
+    return std::move(begun);
+  };
+  if (find_skip(context_.config.skips, begun->ref)) return end_with(base);
   try {
-    test_case = load_case(ref);
+    begun->test_case = load_case(begun->ref);
   } catch (const Unsupported& error) {
-    return same_for_all(ref, with_status(base, Status::Unsupported, error.what()));
+    return end_with(with_status(base, Status::Unsupported, error.what()));
   } catch (const std::exception& error) {
-    return same_for_all(ref,
-                        with_status(base, Status::InvalidCase, with_limit_remedy(error.what())));
+    return end_with(with_status(base, Status::InvalidCase, with_limit_remedy(error.what())));
   }
-  return run_loaded(ref, test_case, base);
+  run_reference(*begun);
+  const ReferenceRun& reference = begun->judge->reference();
+  if (reference.failure != Status::InvalidCase) return begun;
+  return end_with(with_status(base, Status::InvalidCase, reference.message));
 }
 
-std::vector<Result> CaseRunner::run_loaded(const CaseRef& ref, const Case& test_case, Result base) {
+void CaseRunner::run_reference(BegunCase& begun) const {
   const Config& config = context_.config;
   const Stopwatch stopwatch;
-  Judge judge(test_case, ref.name,
-              {{.threads = static_cast<int>(config.jobs),
-                .should_stop = [] { return interrupt_signal() != 0; }},
-               config.timeout_seconds,
-               config.max_elements});
-  base.operators = judge.operators();
-  base.opset = test_case.model.opset;
-  base.flags = judge.case_flags();
+  Judge& judge =
+      begun.judge.emplace(begun.test_case, begun.ref.name,
+                          JudgeSettings{{.threads = static_cast<int>(config.jobs),
+                                         .should_stop = [] { return interrupt_signal() != 0; }},
+                                        config.timeout_seconds,
+                                        config.max_elements});
+  begun.base.operators = judge.operators();
+  begun.base.opset = begun.test_case.model.opset;
+  begun.base.flags = judge.case_flags();
   const std::optional<Status> failure = judge.reference().failure;
-  if (failure == Status::InvalidCase) {
-    return same_for_all(ref, with_status(base, *failure, judge.reference().message));
-  }
+  if (!begun.test_case.has_stored_outputs() && !(failure && is_failure(*failure))) return;
 
-  std::vector<Result> results;
-  if (test_case.has_stored_outputs() || (failure && is_failure(*failure))) {
-    Result& own = results.emplace_back(base);
-    own.backend = kReferenceBackend;
-    if (const auto reason = reference_skip_reason(ref)) {
-      own = with_status(own, Status::Skipped, *reason);
-    } else if (failure) {
-      own = with_status(own, *failure, judge.reference().message);
-    } else {
-      apply(judge.judge_reference(config.tolerances), own);
-    }
-    own.duration_ms = stopwatch.milliseconds();
+  Result& own = begun.results.emplace_back(begun.base);
+  own.backend = kReferenceBackend;
+  if (const auto reason = reference_skip_reason(begun.ref)) {
+    own = with_status(own, Status::Skipped, *reason);
+  } else if (failure) {
+    own = with_status(own, *failure, judge.reference().message);
+  } else {
+    apply(judge.judge_reference(config.tolerances), own);
   }
+  own.duration_ms = stopwatch.milliseconds();
+}
+
+std::vector<Result> CaseRunner::finish(std::unique_ptr<BegunCase> begun) {
+  auto& [ref, test_case, judge, base, results] = *begun;
+  if (!judge) return std::move(results);
   for (size_t i = 0; i < workers_.size(); ++i) {
     base.backend = context_.contenders[i].config.name;
     try {
-      std::ranges::move(run_backend(i, ref, test_case, judge, base), std::back_inserter(results));
+      std::ranges::move(run_backend(i, ref, test_case, *judge, base), std::back_inserter(results));
     } catch (const Cancelled&) {
       throw;
     } catch (const CannotStart& error) {
@@ -169,7 +179,7 @@ std::vector<Result> CaseRunner::run_loaded(const CaseRef& ref, const Case& test_
     }
   }
   for (Result& result : results) add_case_traits(test_case, result);
-  return results;
+  return std::move(results);
 }
 
 std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref, const Case& test_case,

@@ -25,6 +25,15 @@ struct RunContext {
   std::unique_ptr<Expectations> reference_expectations;
 };
 
+// A case that the reference has run. It must not move, since the judge refers to it.
+struct BegunCase {
+  CaseRef ref;
+  Case test_case;
+  std::optional<Judge> judge;  // none if no backend is to run it
+  Result base;
+  std::vector<Result> results;
+};
+
 // One job: takes cases through load, reference, backends, comparison and diagnosis, with a worker
 // of its own for each backend.
 class CaseRunner {
@@ -38,14 +47,16 @@ class CaseRunner {
   // Starts the workers ahead of the first case. One that fails is tried again by that case.
   void warm_up();
 
-  // Throws Cancelled on an interrupt, and nothing because of the case or a backend.
-  std::vector<Result> run(const CaseRef& ref);
+  // Both throw Cancelled on an interrupt, and nothing because of the case or a backend. Any job
+  // may finish what another began.
+  std::unique_ptr<BegunCase> begin(CaseRef ref) const;
+  std::vector<Result> finish(std::unique_ptr<BegunCase> begun);
 
  private:
   std::optional<std::string> skip_reason(const CaseRef& ref, size_t contender) const;
   std::optional<std::string> reference_skip_reason(const CaseRef& ref) const;
   std::vector<Result> same_for_all(const CaseRef& ref, const Result& base) const;
-  std::vector<Result> run_loaded(const CaseRef& ref, const Case& test_case, Result base);
+  void run_reference(BegunCase& begun) const;
   std::vector<Result> run_backend(size_t index, const CaseRef& ref, const Case& test_case,
                                   Judge& judge, const Result& base);
 

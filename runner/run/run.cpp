@@ -1,7 +1,6 @@
 #include "runner/run/run.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 #include <ctime>
 #include <future>
@@ -18,7 +17,7 @@
 #include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
 #include "runner/iree_config/iree_config.h"
-#include "runner/run/case_runner.h"
+#include "runner/run/case_queue.h"
 #include "runner/run/plan.h"
 #include "runner/run/progress.h"
 #include "runner/run/provenance.h"
@@ -137,8 +136,10 @@ class Run {
           has_begun.wait();
         }
         if (progress) take_cases(runner, *progress);
+      } catch (const Cancelled&) {
+        queue_.stop();
       } catch (const std::exception&) {
-        next_case_ = selection_.cases.size();  // the disk is full, say: stop the other jobs too
+        queue_.stop();  // the disk is full, say: stop the other jobs too
         if (is_first && !progress) has_begun.count_down();
         throw;
       }
@@ -160,17 +161,12 @@ class Run {
   }
 
   void take_cases(CaseRunner& runner, Progress& progress) {
-    for (size_t i = next_case_++; i < selection_.cases.size(); i = next_case_++) {
-      if (interrupt_signal() != 0) return;
-      std::vector<Result> results;
-      try {
-        results = runner.run(selection_.cases[i]);
-      } catch (const Cancelled&) {
-        return;
-      }
+    while (std::optional<CaseQueue::Entry> entry = queue_.take(runner)) {
+      require<Cancelled>(interrupt_signal() == 0, "interrupted");
+      std::vector<Result> results = runner.finish(std::move(entry->begun));
       for (Result& result : results) judge(result);
       sort_results(results);
-      if (!context_.arguments.update_expectations) writer_.add(i, results);
+      if (!context_.arguments.update_expectations) writer_.add(entry->position, results);
       const std::scoped_lock lock(mutex_);
       ++finished_cases_;
       progress.finish_case(std::ranges::any_of(results, &Result::unexpected));
@@ -219,7 +215,7 @@ class Run {
   ReportWriter writer_;
   Report report_;
   std::vector<std::future<void>> hashing_;
-  std::atomic<size_t> next_case_ = 0;
+  CaseQueue queue_{selection_.cases};
   size_t finished_cases_ = 0;
   std::mutex mutex_;
 };

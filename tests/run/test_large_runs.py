@@ -75,6 +75,20 @@ def test_results_stay_in_order_behind_a_slow_case(tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["report.json"]
 
 
+@pytest.mark.parametrize("count", [2, 12])
+def test_a_slow_case_holds_up_no_other(tmp_path, count):
+    """The first case ends only once all the others have run."""
+    names = [f"case_{i:02}" for i in range(count)]
+    seen = tmp_path / "seen"
+    seen.mkdir()
+    wait = f'until [ "$(ls "{seen}" | wc -l)" = {count} ]; do sleep 0.05; done'
+    backend = shell_backend(
+        tmp_path, f'touch "{seen}/$name"; [ "$name" = case_00 ] && {wait}; answer', name="zed"
+    )
+    config = {"suites": [identity_cases(tmp_path, *names)], "backends": [backend]}
+    assert run(tmp_path, config, "--jobs", "2").statuses("zed") == dict.fromkeys(names, "pass")
+
+
 def test_unexpected_results_beyond_those_listed_are_counted(tmp_path):
     names = [f"case_{i:03}" for i in range(130)]
     (tmp_path / "expected.json").write_text(
