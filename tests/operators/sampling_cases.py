@@ -65,11 +65,13 @@ def grid_edges():
     x = f32(2, 4, 8)
     yield along(np.int32([2, 5, -8]), f32(-0.5, 0.5), np.int32([3, -1]))
     yield along(np.complex64([0, 2j, 4]), f32(0.5), np.complex64([2 + 1j]))
-    yield along(x, f32(-3.5), f32(6), padding_mode="reflection")
+    # It gives that memory a weight of 0, so it is right unless a NaN or an infinity lies there.
+    strays = "reflecting an axis of length 1, it reads outside its input, as Valgrind shows"
+    yield differing(along(x, f32(-3.5), f32(6), padding_mode="reflection"), strays)
     far, overflows = f32(-1e30, np.inf), "a far point overflows its integer index"
     yield differing(along(x, far, f32(2, 8), padding_mode="border"), overflows)
     yield differing(along(x, far, f32(0, 0), mode="cubic"), overflows)
-    yield along(f32(5), f32(3), f32(5), padding_mode="reflection", mode="cubic")
+    yield differing(along(f32(5), f32(3), f32(5), padding_mode="reflection", mode="cubic"), strays)
     # The cubic's weights at a half are -3, 19, 19 and -3 thirty-seconds.
     cubic = {"mode": "cubic", "padding_mode": "border", "flags": AMBIGUOUS}
     yield along(x, f32(-1.5), f32(2 - 2 * 3 / 32), **cubic)
