@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.kernels.corners import conversions, corners
+from tests.kernels.scalar_pocl import scalar_pocl
 from tests.kernels.workers import POCL, POCL_NAME, other_than, write_cases
 from tests.support.cases import f32, i64, node_case
 from tests.support.product import ROOT, run, run_config
@@ -13,7 +14,9 @@ CONFIG = ROOT / "configs" / "opencl.json"
 
 
 def test_the_shipped_config_meets_its_expectations(tmp_path):
-    done = run_config(CONFIG, tmp_path, env={"OPENCL_DEVICE": POCL_NAME})
+    driver = scalar_pocl(tmp_path / "pocl")
+    env = {"OPENCL_DEVICE": POCL_NAME, "OCL_ICD_VENDORS": driver}
+    done = run_config(CONFIG, tmp_path / "out", env=env)
     assert done.exit_code == 0, done.stdout + done.stderr
     results = done.results("opencl").values()
     assert {r["status"] for r in results} <= {"pass", "unsupported"}
