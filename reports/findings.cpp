@@ -10,7 +10,7 @@ namespace conformance {
 namespace {
 
 // A diagnosis without what varies from case to case.
-std::string cause_of(const Diagnosis& diagnosis) {
+std::string label_of(const Diagnosis& diagnosis) {
   if (!diagnosis.format.empty()) return concat(diagnosis.id, " (", diagnosis.format, ")");
   const std::string as_if = setting_text(diagnosis.as_if);
   if (diagnosis.id == "other_opset") return concat(diagnosis.id, " (", as_if, ")");
@@ -31,7 +31,7 @@ std::string without_numbers(std::string_view text) {
 }
 
 std::string undiagnosed_cause(const Result& result) {
-  return is_failure(result.status) ? conformance::cause_of(result) : std::string(kWideSpreadFlag);
+  return is_failure(result.status) ? cause_of(result) : std::string(kWideSpreadFlag);
 }
 
 Strings operators_to_blame(const Result& result, const Diagnosis* diagnosis) {
@@ -41,7 +41,7 @@ Strings operators_to_blame(const Result& result, const Diagnosis* diagnosis) {
 std::string key_of(const Result& result, const Diagnosis* diagnosis) {
   return join({result.backend, std::string(name_of(result.status)),
                join(operators_to_blame(result, diagnosis), ","),
-               diagnosis ? cause_of(*diagnosis) : without_numbers(undiagnosed_cause(result))},
+               diagnosis ? label_of(*diagnosis) : without_numbers(undiagnosed_cause(result))},
               "\n");
 }
 
@@ -139,7 +139,7 @@ Finding FindingTally::finding_of(const Parts& parts, std::vector<const Result*> 
     };
     if (!std::ranges::all_of(parts, has_cause)) continue;
     finding.diagnoses.push_back(diagnosis);
-    causes.push_back(cause_of(diagnosis));
+    causes.push_back(label_of(diagnosis));
   }
   finding.cause = causes.empty() ? undiagnosed_cause(smallest) : join(causes, " or ");
   finding.operators =

@@ -11,7 +11,7 @@
 namespace conformance {
 namespace {
 
-std::string headline(const Digest& digest, const std::string& problem) {
+std::string run_headline(const Digest& digest, const std::string& problem) {
   if (!problem.empty()) return "no verdict\n\n" + markdown_code(problem);
   if (digest.unexpected.count > 0) return counted(digest.unexpected.count, "unexpected result");
   return concat(counted(digest.result_count, "result"), ", none unexpected");
@@ -57,7 +57,7 @@ std::string report_to_markdown(const Report& report, const Digest& digest,
   const std::optional<Shard>& shard = report.invocation.shard;
   std::string text =
       concat("### Conformance", shard ? concat(", shard ", shard->index, "/", shard->count) : "",
-             ": ", headline(digest, problem), "\n\n", counts_table(report, digest));
+             ": ", run_headline(digest, problem), "\n\n", counts_table(report, digest));
   if (!rows.empty()) {
     text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows, kTableRows,
                            digest.unexpected.count - rows.size());

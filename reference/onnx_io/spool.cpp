@@ -8,14 +8,14 @@
 namespace conformance {
 namespace {
 
-constexpr size_t kBlockBytes = 1 << 18;
+constexpr size_t kSpoolBlockBytes = 1 << 18;
 
 fs::path spool_path(const fs::path& destination) {
   return concat(destination.string(), ".", getpid(), ".spool");
 }
 
 bool copy_all(int from, int to) {
-  std::string block(kBlockBytes, '\0');
+  std::string block(kSpoolBlockBytes, '\0');
   for (off_t offset = 0;;) {
     const ssize_t count = pread(from, block.data(), block.size(), offset);
     if (count <= 0) return count == 0;
@@ -34,7 +34,7 @@ Spool::Spool(const fs::path& destination)
 
 void Spool::append(std::string_view text) {
   buffer_ += text;
-  if (buffer_.size() >= kBlockBytes) flush();
+  if (buffer_.size() >= kSpoolBlockBytes) flush();
 }
 
 void Spool::flush() {

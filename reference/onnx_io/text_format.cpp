@@ -1,5 +1,6 @@
 #include "reference/onnx_io/text_format.h"
 
+#undef MAP_TYPE  // a macro of <sys/mman.h>, and an enumerator of the parser
 #include <onnx/defs/parser.h>
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::string_view kKeyword = "test_data_set";
 
-void check(const onnx::Common::Status& status) {
+void require_parsed(const onnx::Common::Status& status) {
   if (status.IsOK()) return;
   std::string message = status.ErrorMessage();
   std::ranges::replace(message, '\n', ' ');
@@ -25,7 +26,7 @@ template <typename Proto>
 Proto parse(onnx::OnnxParser& parser) {
   Proto proto;
   try {
-    check(parser.Parse(proto));
+    require_parsed(parser.Parse(proto));
   } catch (const std::logic_error&) {
     fail("the number before ", parser.GetCurrentPos(), " does not fit its type");
   }

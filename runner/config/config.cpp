@@ -17,7 +17,7 @@
 namespace conformance {
 namespace {
 
-using Kind = OptionSpec::Kind;
+using OptionKind = OptionSpec::Kind;
 
 // An empty path stays empty, so that "${NAME:-}" can leave an option unset.
 std::string absolute_from(const fs::path& folder, const std::string& path) {
@@ -53,32 +53,32 @@ StringMap read_table(const JsonView& json) {
 
 Json read_option(const JsonView& json, const OptionSpec& spec, const fs::path& folder) {
   switch (spec.kind) {
-    case Kind::Text:
+    case OptionKind::Text:
       return spec.choices.empty() ? json.text() : json.choice("value", spec.choices);
-    case Kind::Path:
+    case OptionKind::Path:
       return absolute_from(folder, json.text());
-    case Kind::Program:
+    case OptionKind::Program:
       return program_from(folder, json.text());
-    case Kind::Command: {
+    case OptionKind::Command: {
       Strings words = json.texts();
       if (words.empty() || words[0].empty()) json.reject("it must start with the program to run");
       words[0] = program_from(folder, words[0]);
       return words;
     }
-    case Kind::Texts:
+    case OptionKind::Texts:
       return json.texts();
-    case Kind::Table:
+    case OptionKind::Table:
       return read_table(json);
-    case Kind::PathTable: {
+    case OptionKind::PathTable: {
       StringMap table = read_table(json);
       for (auto& [key, path] : table) path = absolute_from(folder, path);
       return table;
     }
-    case Kind::Flag:
+    case OptionKind::Flag:
       return json.flag();
-    case Kind::Count:
+    case OptionKind::Count:
       return json.integer(1);
-    case Kind::Any:
+    case OptionKind::Any:
       break;
   }
   return json.json();

@@ -59,7 +59,7 @@ bool is_valid(const Point& p) {
   return extent <= p.input + pads;
 }
 
-std::string name_of(const Point& p) {
+std::string sweep_name(const Point& p) {
   std::string name = concat(lower_case(p.sweep->op), "_v", p.sweep->opset, "_sweep_n", p.input,
                             "_k", p.kernel, "_s", p.stride, "_d", p.dilation, "_");
   name += p.auto_pad != nullptr ? lower_case(p.auto_pad) : concat("p", p.pad_begin, p.pad_end);
@@ -71,7 +71,7 @@ std::string name_of(const Point& p) {
 
 // The swept axis stands alone, or beside one whose window is a single cell.
 Case make(const Point& p, uint64_t seed) {
-  Draft d(name_of(p), seed, {p.sweep->op, p.sweep->opset});
+  Draft d(sweep_name(p), seed, {p.sweep->op, p.sweep->opset});
   const int64_t rank = d.between(1, 2);
   const int64_t axis = d.between(0, rank - 1);
   const auto along = [&](int64_t value, int64_t other, Integers list = {}) {
@@ -124,7 +124,7 @@ CaseList sweep_cases(uint64_t seed) {
   }
   return {points->size(), [points, seed](size_t position) {
             const Point& point = (*points)[position];
-            return CaseRef{.name = name_of(point),
+            return CaseRef{.name = sweep_name(point),
                            .make = [point, seed] { return make(point, seed); },
                            .operators = {std::string(point.sweep->op)}};
           }};

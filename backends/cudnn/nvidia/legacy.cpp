@@ -19,7 +19,8 @@ std::shared_ptr<Struct> create(const Api& api, std::string_view kind) {
 }
 
 // `within` is the shape of the packed tensor that the view is a part of.
-std::shared_ptr<cudnnTensorStruct> tensor(const Api& api, const View& view, const Shape& within) {
+std::shared_ptr<cudnnTensorStruct> legacy_tensor(const Api& api, const View& view,
+                                                 const Shape& within) {
   const Shape wide_strides = strides_of(within);
   const std::vector<int> dims(view.shape.begin(), view.shape.end());
   const std::vector<int> strides(wide_strides.begin(), wide_strides.end());
@@ -37,8 +38,8 @@ struct Call {
         step(step),
         one(1, step.output.dtype),
         zero(0, step.output.dtype),
-        output(tensor(api, step.output, step.output.shape)) {
-    for (const View& view : step.inputs) inputs.push_back(tensor(api, view, view.shape));
+        output(legacy_tensor(api, step.output, step.output.shape)) {
+    for (const View& view : step.inputs) inputs.push_back(legacy_tensor(api, view, view.shape));
   }
 
   cudnnTensorDescriptor_t x(size_t index = 0) const { return inputs[index].get(); }
@@ -54,7 +55,7 @@ struct Call {
 
 Kernel kernel_of(const Call& call, const ZeroPad& pad) {
   const View& padded = call.step.output;
-  const auto inside = tensor(call.api, call.step.inputs[0], padded.shape);
+  const auto inside = legacy_tensor(call.api, call.step.inputs[0], padded.shape);
   const int64_t offset = offset_of(pad.corner, padded.shape) * element_size(padded.dtype);
   return {.launch = [call, inside, offset](const Arguments& data) {
     const double zero_in_any_type = 0;

@@ -9,7 +9,7 @@ namespace {
 constexpr int64_t kOutputId = 1;
 constexpr int64_t kAlignment = 16;
 
-Descriptor tensor(const Api& api, const View& view, int64_t id) {
+Descriptor graph_tensor(const Api& api, const View& view, int64_t id) {
   return Descriptor(api, CUDNN_BACKEND_TENSOR_DESCRIPTOR)
       .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, data_type(view.dtype))
       .set(CUDNN_ATTR_TENSOR_DIMENSIONS, view.shape)
@@ -33,9 +33,9 @@ Descriptor convolution_operation(const Api& api, const Step& step, const Convolu
           .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, windows.dilations)
           .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, windows.strides)
           .finalize();
-  const Descriptor output = tensor(api, step.output, kOutputId);
-  const Descriptor input = tensor(api, step.inputs[0], kOutputId + 1);
-  const Descriptor filter = tensor(api, step.inputs[1], kOutputId + 2);
+  const Descriptor output = graph_tensor(api, step.output, kOutputId);
+  const Descriptor input = graph_tensor(api, step.inputs[0], kOutputId + 1);
+  const Descriptor filter = graph_tensor(api, step.inputs[1], kOutputId + 2);
   const Factor one(1, dtype);
   const Factor zero(0, dtype);
   const Descriptor::Type factor = dtype == DType::Float64 ? CUDNN_TYPE_DOUBLE : CUDNN_TYPE_FLOAT;
@@ -88,8 +88,9 @@ Descriptor resample_operation(const Api& api, const Step& step, const Resample& 
 
   return Descriptor(api, CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR)
       .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC, parameters.finalize())
-      .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC, tensor(api, step.inputs[0], kOutputId + 1))
-      .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC, tensor(api, step.output, kOutputId))
+      .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC,
+           graph_tensor(api, step.inputs[0], kOutputId + 1))
+      .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC, graph_tensor(api, step.output, kOutputId))
       .finalize();
 }
 

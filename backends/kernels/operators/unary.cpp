@@ -8,7 +8,7 @@ namespace conformance::kernels {
 namespace {
 
 // Expressions in `x` and the operator's float attributes. An empty one declines those types.
-struct Formula {
+struct UnaryFormula {
   const char* name;
   int first_version;
   int last_version;
@@ -16,7 +16,7 @@ struct Formula {
   std::string_view for_integers;
 };
 
-constexpr Formula kFormulas[] = {
+constexpr UnaryFormula kFormulas[] = {
     {"Abs", 1, 13, "fabs(x)", "x < 0 ? 0 - (u64)x : (u64)x"},
     {"Acos", 7, 22, "acos(x)"},
     {"Acosh", 9, 22, "acosh(x)"},
@@ -72,7 +72,7 @@ void map(Lowering& node, DType result, const std::string& expression) {
   kernel.store(node.output(0, result, x.shape), "i", expression);
 }
 
-void apply_formula(Lowering& node, const Formula& formula) {
+void apply_formula(Lowering& node, const UnaryFormula& formula) {
   const DType dtype = node.input(0).dtype;
   const std::string expression(is_float(dtype) ? formula.for_floats : formula.for_integers);
   require<Unsupported>(!expression.empty(), "the kernel does not take ", name_of(dtype));
@@ -139,7 +139,7 @@ Operators unary_operators() {
                          {"Gelu", 20, 20, gelu},
                          {"IsInf", 10, 20, is_infinite},
                          {"IsNaN", 9, 20, is_nan}};
-  for (const Formula& formula : kFormulas) {
+  for (const UnaryFormula& formula : kFormulas) {
     operators.push_back({formula.name, formula.first_version, formula.last_version,
                          [&formula](Lowering& node) { apply_formula(node, formula); }});
   }

@@ -11,15 +11,15 @@
 namespace conformance {
 namespace {
 
-[[noreturn]] void on_error(j_common_ptr jpeg) {
+[[noreturn]] void jpeg_on_error(j_common_ptr jpeg) {
   std::longjmp(*static_cast<std::jmp_buf*>(jpeg->client_data), 1);
 }
 
 // libjpeg only warns of damaged data, and then makes up the pixels.
-void on_message(j_common_ptr jpeg, int level) {
+void jpeg_on_message(j_common_ptr jpeg, int level) {
   const int code = jpeg->err->msg_code;
   const bool is_harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR;
-  if (level < 0 && !is_harmless) on_error(jpeg);
+  if (level < 0 && !is_harmless) jpeg_on_error(jpeg);
 }
 
 // Adobe stores the inks inverted.
@@ -40,8 +40,8 @@ struct JpegReader {
   JpegReader() {
     jpeg.err = jpeg_std_error(&errors);
     jpeg.client_data = &escape;
-    errors.error_exit = on_error;
-    errors.emit_message = on_message;
+    errors.error_exit = jpeg_on_error;
+    errors.emit_message = jpeg_on_message;
   }
   JpegReader(const JpegReader&) = delete;
   JpegReader& operator=(const JpegReader&) = delete;

@@ -16,17 +16,17 @@ using Codec = std::unique_ptr<opj_codec_t, decltype(&opj_destroy_codec)>;
 using Stream = std::unique_ptr<opj_stream_t, decltype(&opj_stream_destroy)>;
 using Planes = std::unique_ptr<opj_image_t, decltype(&opj_image_destroy)>;
 
-OPJ_SIZE_T on_read(void* buffer, OPJ_SIZE_T count, void* file) {
+OPJ_SIZE_T jpeg2000_on_read(void* buffer, OPJ_SIZE_T count, void* file) {
   const uint64_t done = MemoryFile::of(file).read(buffer, count);
   return done > 0 ? done : static_cast<OPJ_SIZE_T>(-1);
 }
 
-OPJ_OFF_T on_skip(OPJ_OFF_T count, void* file) {
+OPJ_OFF_T jpeg2000_on_skip(OPJ_OFF_T count, void* file) {
   MemoryFile::of(file).position += count;
   return count;
 }
 
-OPJ_BOOL on_seek(OPJ_OFF_T position, void* file) {
+OPJ_BOOL jpeg2000_on_seek(OPJ_OFF_T position, void* file) {
   MemoryFile::of(file).position = position;
   return OPJ_TRUE;
 }
@@ -36,9 +36,9 @@ Stream stream_over(MemoryFile& file) {
   if (!stream) throw std::bad_alloc();
   opj_stream_set_user_data(stream.get(), &file, nullptr);
   opj_stream_set_user_data_length(stream.get(), file.bytes.size());
-  opj_stream_set_read_function(stream.get(), on_read);
-  opj_stream_set_skip_function(stream.get(), on_skip);
-  opj_stream_set_seek_function(stream.get(), on_seek);
+  opj_stream_set_read_function(stream.get(), jpeg2000_on_read);
+  opj_stream_set_skip_function(stream.get(), jpeg2000_on_skip);
+  opj_stream_set_seek_function(stream.get(), jpeg2000_on_seek);
   return stream;
 }
 

@@ -8,10 +8,10 @@
 namespace conformance {
 namespace {
 
-void on_error(png_structp png, png_const_charp /*message*/) { png_longjmp(png, 1); }
-void on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+void png_on_error(png_structp png, png_const_charp /*message*/) { png_longjmp(png, 1); }
+void png_on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
-void on_read(png_structp png, png_bytep buffer, size_t count) {
+void png_on_read(png_structp png, png_bytep buffer, size_t count) {
   FileBytes& rest = *static_cast<FileBytes*>(png_get_io_ptr(png));
   if (count > rest.size()) png_error(png, "the file ends early");
   std::memcpy(buffer, rest.data(), count);
@@ -20,7 +20,8 @@ void on_read(png_structp png, png_bytep buffer, size_t count) {
 
 // libpng reports an error with longjmp, so the functions that call it hold no objects.
 struct PngReader {
-  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning);
+  png_structp png =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, png_on_error, png_on_warning);
   png_infop info = png_create_info_struct(png);
 
   PngReader() = default;
@@ -30,7 +31,7 @@ struct PngReader {
 
   bool read_header(FileBytes& rest) const {
     if (setjmp(png_jmpbuf(png)) != 0) return false;
-    png_set_read_fn(png, &rest, on_read);
+    png_set_read_fn(png, &rest, png_on_read);
     png_read_info(png, info);
     return true;
   }

@@ -13,24 +13,24 @@ namespace {
 
 using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
 
-tmsize_t on_read(thandle_t file, void* buffer, tmsize_t count) {
+tmsize_t tiff_on_read(thandle_t file, void* buffer, tmsize_t count) {
   return static_cast<tmsize_t>(MemoryFile::of(file).read(buffer, count));
 }
 
-toff_t on_seek(thandle_t handle, toff_t offset, int origin) {
+toff_t tiff_on_seek(thandle_t handle, toff_t offset, int origin) {
   MemoryFile& file = MemoryFile::of(handle);
   if (origin == SEEK_CUR) offset += file.position;
   if (origin == SEEK_END) offset += file.bytes.size();
   return file.position = offset;
 }
 
-tmsize_t on_write(thandle_t /*file*/, void* /*buffer*/, tmsize_t /*count*/) { return 0; }
-int on_close(thandle_t /*file*/) { return 0; }
-toff_t on_size(thandle_t file) { return MemoryFile::of(file).bytes.size(); }
+tmsize_t tiff_on_write(thandle_t /*file*/, void* /*buffer*/, tmsize_t /*count*/) { return 0; }
+int tiff_on_close(thandle_t /*file*/) { return 0; }
+toff_t tiff_on_size(thandle_t file) { return MemoryFile::of(file).bytes.size(); }
 
 // Returning 1 keeps libtiff from printing the message.
-int on_message(TIFF* /*tiff*/, void* /*data*/, const char* /*module*/, const char* /*format*/,
-               va_list /*arguments*/) {
+int tiff_on_message(TIFF* /*tiff*/, void* /*data*/, const char* /*module*/, const char* /*format*/,
+                    va_list /*arguments*/) {
   return 1;
 }
 
@@ -38,11 +38,11 @@ Tiff open_tiff(MemoryFile& file) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_message, nullptr);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_message, nullptr);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), tiff_on_message, nullptr);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), tiff_on_message, nullptr);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), limits().tensor_bytes);
-  return {TIFFClientOpenExt("image", "rm", &file, on_read, on_write, on_seek, on_close, on_size,
-                            nullptr, nullptr, options.get()),
+  return {TIFFClientOpenExt("image", "rm", &file, tiff_on_read, tiff_on_write, tiff_on_seek,
+                            tiff_on_close, tiff_on_size, nullptr, nullptr, options.get()),
           TIFFClose};
 }
 

@@ -58,8 +58,8 @@ Real largest_in(const Call& call, int64_t plane, Interval rows, Interval columns
   return largest;
 }
 
-Real pooled(const Call& call, int64_t plane, const RegionAxis& rows, int64_t row,
-            const RegionAxis& columns, int64_t column) {
+Real region_maximum(const Call& call, int64_t plane, const RegionAxis& rows, int64_t row,
+                    const RegionAxis& columns, int64_t column) {
   Real largest = largest_in(call, plane, rows.bin(row, false), columns.bin(column, false));
   if (rows.bin(row, true) == rows.bin(row, false) &&
       columns.bin(column, true) == columns.bin(column, false)) {
@@ -101,7 +101,7 @@ Outputs max_roi_pool(const Call& call) {
       call.check_cancelled();
       const int64_t plane = static_cast<int64_t>(image) * x.dim(1) + channel;
       for (int64_t bin = 0; bin < bins[0] * bins[1]; ++bin) {
-        y.set(to++, pooled(call, plane, rows, bin / bins[1], columns, bin % bins[1]));
+        y.set(to++, region_maximum(call, plane, rows, bin / bins[1], columns, bin % bins[1]));
       }
     }
   }

@@ -24,9 +24,10 @@ constexpr Ambiguity kCausalOffset{
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
-enum Input { kQ, kK, kV, kMask, kPastKey, kPastValue, kNonPadding };
+enum AttentionInput { kQ, kK, kV, kMask, kPastKey, kPastValue, kNonPadding };
 
-Tensor in_heads(const Call& call, Input index, std::string_view name, std::string_view attribute) {
+Tensor in_heads(const Call& call, AttentionInput index, std::string_view name,
+                std::string_view attribute) {
   const Tensor& x = call.tensor(index);
   if (call.tensor(kQ).rank() == 3) return split_heads(name, x, call.integer(attribute));
   require_rank(name, x, 4);
@@ -35,7 +36,7 @@ Tensor in_heads(const Call& call, Input index, std::string_view name, std::strin
   return x;
 }
 
-Tensor after_past(const Call& call, Input index, std::string_view name, const Tensor& x) {
+Tensor after_past(const Call& call, AttentionInput index, std::string_view name, const Tensor& x) {
   if (!call.has_input(index)) return x;
   const Tensor& past = call.tensor(index);
   require_rank(name, past, 4);

@@ -15,7 +15,7 @@ constexpr Ambiguity kOneOutput{
 constexpr Ambiguity kSavedVariance{"batchnorm_saved_var",
                                    "saved_var is 1 / sqrt(variance + epsilon)", true};
 
-enum Input { kX, kScale, kBias, kMean, kVariance };
+enum BatchNormalizationInput { kData, kScale, kBias, kMean, kVariance };
 
 bool is_training(const Call& call) {
   bool wants_statistics = false;
@@ -31,7 +31,7 @@ bool is_training(const Call& call) {
 
 // X as [N, features, cells], where each feature has its own statistics.
 Tensor by_features(const Call& call, bool training) {
-  const Tensor& x = call.tensor(kX);
+  const Tensor& x = call.tensor(kData);
   if (call.version() == 1) require_rank("X", x, 4);
   if (x.rank() != 1 || call.version() < 9) require_channels("X", x);
   Shape features{x.rank() == 1 ? 1 : x.dim(1)};
@@ -60,7 +60,7 @@ Tensor apply(const Call& call, const Tensor& x, const std::vector<Moments>& mome
   const double epsilon = call.number("epsilon");
   const bool wants_bounds = call.wants_bounds();
   const int64_t cells = x.size() == 0 ? 1 : x.dim(2);
-  TensorBuilder y(x.dtype(), call.tensor(kX).shape());
+  TensorBuilder y(x.dtype(), call.tensor(kData).shape());
   const ResultWriter writer(call, y);
   call.parallel_for(x.size() / cells, 16 * cells, [&](int64_t begin, int64_t end) {
     for (int64_t plane = begin; plane < end; ++plane) {

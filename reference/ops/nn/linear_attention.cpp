@@ -9,7 +9,7 @@
 namespace conformance {
 namespace {
 
-enum Input { kQuery, kKey, kValue, kPastState, kDecay, kBeta };
+enum LinearAttentionInput { kQuery, kKey, kValue, kPastState, kDecay, kBeta };
 
 // The inputs, each as [batch, heads, length, size]. A `head` counts through the batch too.
 class Recurrence {

@@ -14,7 +14,7 @@ constexpr Ambiguity kUntransposed{"rnn_untransposed_recurrence",
                                   "R is not transposed, as the equations before opset 7 have it",
                                   false};
 
-enum Input { kX, kW, kR, kB, kLengths, kInitialHidden, kInitialCell, kPeepholes };
+enum RecurrenceInput { kX, kW, kR, kB, kLengths, kInitialHidden, kInitialCell, kPeepholes };
 
 struct Sizes {
   int64_t steps;
@@ -67,7 +67,7 @@ Sizes read_sizes(const Call& call, int64_t gates) {
   const int64_t rows = element_count(Shape{gates, sizes.hidden});
   require_shape("R", call.tensor(kR), {sizes.directions, rows, sizes.hidden});
   require_shape("W", call.tensor(kW), {sizes.directions, rows, sizes.input});
-  const auto check = [&](std::string_view name, Input index, const Shape& shape) {
+  const auto check = [&](std::string_view name, RecurrenceInput index, const Shape& shape) {
     if (call.has_input(index)) require_shape(name, call.tensor(index), shape);
   };
   check("B", kB, {sizes.directions, 2 * rows});
@@ -79,7 +79,7 @@ Sizes read_sizes(const Call& call, int64_t gates) {
 }
 
 // Zeros for an input that is left out.
-Reals read(const Call& call, Input index, int64_t first, int64_t count) {
+Reals read(const Call& call, RecurrenceInput index, int64_t first, int64_t count) {
   Reals values(count, {0, 0, call.precision()});
   if (!call.has_input(index)) return values;
   const Tensor& tensor = call.tensor(index);
@@ -105,7 +105,9 @@ std::vector<Layer> read_layers(const Call& call, const Cell& cell, const Sizes& 
 
   std::vector<Layer> layers;
   for (int64_t d = 0; d < sizes.directions; ++d) {
-    const auto part = [&](Input index, int64_t size) { return read(call, index, d * size, size); };
+    const auto part = [&](RecurrenceInput index, int64_t size) {
+      return read(call, index, d * size, size);
+    };
     const auto first = activations.begin() + d * functions;
     layers.push_back(
         {.hidden = sizes.hidden,

@@ -24,7 +24,7 @@ void reduce(Draft& d) {
 }
 
 // Sets `axis`, or leaves it at a default that fits.
-int64_t write_axis(Draft& d, int64_t rank, int64_t default_axis) {
+int64_t write_reduced_axis(Draft& d, int64_t rank, int64_t default_axis) {
   if (default_axis < rank && d.one_in(4)) return default_axis;
   const int64_t axis = d.between(0, rank - 1);
   d.set("axis", d.either_way(axis, rank));
@@ -33,7 +33,7 @@ int64_t write_axis(Draft& d, int64_t rank, int64_t default_axis) {
 
 void arg_extreme(Draft& d) {
   Shape shape = d.shape(1, 4);
-  int64_t& length = shape[write_axis(d, std::ssize(shape), 0)];
+  int64_t& length = shape[write_reduced_axis(d, std::ssize(shape), 0)];
   length = length == 0 ? 2 : length;
   d.ranked(shape);
   d.vary("keepdims", {1, 0});
@@ -43,12 +43,12 @@ void arg_extreme(Draft& d) {
 void softmax(Draft& d) {
   const Shape shape = d.shape(1, 4);
   d.op() == "Hardmax" ? d.ranked(shape) : d.data(shape);
-  write_axis(d, std::ssize(shape), d.opset() >= 13 ? 0 : 1);
+  write_reduced_axis(d, std::ssize(shape), d.opset() >= 13 ? 0 : 1);
 }
 
 void top_k(Draft& d) {
   Shape shape = d.shape(1, 3);
-  int64_t& length = shape[write_axis(d, std::ssize(shape), std::ssize(shape) - 1)];
+  int64_t& length = shape[write_reduced_axis(d, std::ssize(shape), std::ssize(shape) - 1)];
   const int64_t lowest = d.opset() < 11 ? 1 : 0;
   length = length == 0 ? lowest : length;
   d.ranked(shape);
