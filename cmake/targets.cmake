@@ -1,5 +1,7 @@
 # Compiler settings, the layout of the build folder, and how a folder becomes a target.
 
+include("${CMAKE_CURRENT_LIST_DIR}/folder_units.cmake")
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -53,6 +55,9 @@ function(conformance_library name)
   target_include_directories(conformance_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_compile_features(conformance_${name} PUBLIC cxx_std_20)
   target_link_libraries(conformance_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # Deferred, since the caller may still give some files options. EVAL fixes the name now.
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER CALL conformance_compile_by_folder conformance_${name})")
   if(NOT tests)
     return()
   endif()

@@ -27,7 +27,5 @@ build_fuzzer() {
   )
   configure "$dir" -DCMAKE_CXX_COMPILER="$prefix/bin/clang++" -DCMAKE_CXX_FLAGS="${flags[*]}" \
     -DCMAKE_BUILD_TYPE=Fuzz -DCONFORMANCE_FUZZ_BASE="$root/build"
-  # Clang's precompiled headers hold absolute paths, so they cannot be shared between checkouts.
-  CCACHE_DISABLE=1 cmake --build "$dir" \
-    --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target fuzzer >&2
+  cmake --build "$dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target fuzzer >&2
 }

@@ -9,14 +9,23 @@ if [[ "${1:-}" == --format ]]; then
   shift
 fi
 
+mapfile -t units < <(find build -path '*/units/*.cpp' 2>/dev/null)
+# Prints what is compiled for a source: itself, or the unit of its folder. A worker whose vendor
+# toolkit is missing has neither.
+compiled_for() {
+  local candidate
+  for candidate in "$1" $(grep -lsF "#include \"$1\"" /dev/null "${units[@]}"); do
+    if grep -qsF "/$candidate\"" build/compile_commands.json; then echo "$candidate"; fi
+  done
+}
+
 cpp=() compiled=() python=() typed=() shell=() workflows=() web=()
 while IFS= read -r -d '' file; do
   [[ -f "$file" ]] || continue
   case "$file" in
     *.cpp)
       cpp+=("$file")
-      # Workers whose vendor toolkit is missing have no compile command.
-      if grep -qsF "/$file\"" build/compile_commands.json; then compiled+=("$file"); fi
+      $rewrite || mapfile -t -O "${#compiled[@]}" compiled < <(compiled_for "$file")
       ;;
     *.h | *.cu | *.cl) cpp+=("$file") ;;
     tests/*.py) python+=("$file") ;;
@@ -43,7 +52,7 @@ clang_tidy() {
   compiler=$(command -v x86_64-conda-linux-gnu-g++)
   # The package has no built-in headers, so GCC's serve. Its intrinsics are beyond clang, and
   # without these macros no library asks for them.
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+  printf '%s\0' "$@" | sort -zu | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
     --extra-arg=-U__MMX__ --extra-arg=-U__SSE__ --extra-arg=-U__SSE2__ \
     --extra-arg="--sysroot=$("$compiler" -print-sysroot)" \
     --extra-arg="-idirafter$("$compiler" -print-file-name=include)" \
@@ -65,6 +74,7 @@ if $rewrite; then
   each python ruff format --quiet
 else
   each cpp clang-format --dry-run --Werror
+  each cpp python scripts/local_names.py
   each shell shellcheck --external-sources
   each workflows actionlint
   each python ruff check --quiet
