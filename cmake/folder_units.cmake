@@ -1,5 +1,5 @@
 # Compiles the files of a folder as one unit. Most of a file's time goes into headers and templates
-# that its neighbours need too, so this makes the build and clang-tidy several times as fast.
+# that its neighbours need too, so this halves the build.
 # CMake's UNITY_BUILD would leave out every file that has options of its own.
 
 # Files share a unit if they also have the same options. Call it once those are set.
