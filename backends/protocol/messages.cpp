@@ -199,7 +199,8 @@ std::variant<Identity, Refusal> decode_greeting(const Message& message) {
 }
 
 Message encode(const Request& request) {
-  Message message{"", request.model};
+  Message message(1);
+  message.push_back(request.model);  // a braced list would copy it twice
   Strings names;
   for (const DataSet& data_set : request.data_sets) {
     names.push_back(data_set.name);

@@ -22,11 +22,10 @@ std::string current_stage;
 void send(Message message) {
   // What was printed must reach the runner before the message that it belongs to.
   std::fflush(nullptr);
-  const std::string bytes = to_wire(std::move(message));
-  for (size_t sent = 0; sent < bytes.size();) {
-    const ssize_t count = write(kDescriptor, bytes.data() + sent, bytes.size() - sent);
+  for (OutgoingMessage rest(std::move(message)); !rest.is_sent();) {
+    const ssize_t count = write(kDescriptor, rest.next_bytes().data(), rest.next_bytes().size());
     if (count < 0 && errno != EINTR) _exit(1);  // the runner is gone
-    if (count > 0) sent += count;
+    if (count > 0) rest.note_sent(count);
   }
 }
 

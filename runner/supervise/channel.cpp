@@ -63,16 +63,17 @@ bool Channel::read_output() {
   return !bytes.empty();
 }
 
-void Channel::send_some(std::string_view& unsent) {
-  const ssize_t sent = send(process_.socket(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
-  if (sent > 0) unsent.remove_prefix(sent);
+void Channel::send_some(protocol::OutgoingMessage& unsent) {
+  const std::string_view bytes = unsent.next_bytes();
+  const ssize_t sent = send(process_.socket(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  if (sent > 0) unsent.note_sent(sent);
   if (sent < 0 && errno == EPIPE) unsent = {};
 }
 
-bool Channel::wait_and_transfer(std::string_view& unsent) {
+bool Channel::wait_and_transfer(protocol::OutgoingMessage& unsent) {
   pollfd watched[] = {
       {socket_is_open_ ? process_.socket() : -1,
-       static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT)},
+       static_cast<short>(unsent.is_sent() ? POLLIN : POLLIN | POLLOUT)},
       {output_is_open_ ? process_.output() : -1, POLLIN},
   };
   // A worker that has hung up is about to end.
@@ -96,8 +97,7 @@ std::optional<Fault> Channel::death() {
 
 std::optional<Fault> Channel::exchange(protocol::Message message, const Allowance& allowance,
                                        const std::function<bool(protocol::Message)>& accept) {
-  std::string bytes = protocol::to_wire(std::move(message));
-  std::string_view unsent = bytes;
+  protocol::OutgoingMessage unsent(std::move(message));
   output_.clear();
   output_bytes_ = reply_bytes_ = 0;
   const Clock::time_point start = Clock::now();
@@ -107,12 +107,11 @@ std::optional<Fault> Channel::exchange(protocol::Message message, const Allowanc
   while (true) {
     require<Cancelled>(interrupt_signal() == 0, "interrupted");
     const bool has_spoken = wait_and_transfer(unsent);
-    if (unsent.empty()) std::string().swap(bytes);  // not to be held beside the answer
     std::optional<Fault> died = has_spoken ? std::nullopt : death();
     try {
       while (std::optional<protocol::Message> answer = reader_.next()) {
         if (!accept(std::move(*answer))) continue;
-        require<protocol::ProtocolError>(unsent.empty() && reader_.is_idle(),
+        require<protocol::ProtocolError>(unsent.is_sent() && reader_.is_idle(),
                                          "the worker spoke out of turn");
         read_output();
         return std::nullopt;
@@ -159,7 +158,7 @@ std::string Channel::noted_stage(int64_t request_id) const {
 void Channel::close() {
   shutdown(process_.socket(), SHUT_WR);
   const Clock::time_point deadline = Clock::now() + kTimeToLeave;
-  std::string_view nothing;
+  protocol::OutgoingMessage nothing;
   while (!process_.status() && Clock::now() < deadline && interrupt_signal() == 0) {
     wait_and_transfer(nothing);
   }

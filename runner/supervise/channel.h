@@ -45,9 +45,9 @@ class Channel {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void send_some(std::string_view& unsent);
+  void send_some(protocol::OutgoingMessage& unsent);
   // Whether anything came from the socket.
-  bool wait_and_transfer(std::string_view& unsent);
+  bool wait_and_transfer(protocol::OutgoingMessage& unsent);
   bool read_socket();
   bool read_output();
   std::optional<Fault> death();
