@@ -23,6 +23,7 @@ struct Setting {
 const std::vector<Setting>& settings() {
   static const std::vector<Setting> all = {
       {"tensor_bytes", limits().tensor_bytes},
+      {"reference_bytes", limits().reference_bytes},
       {"graph_nesting", limits().graph_nesting, kDeepestSetting},
       {"loop_iterations", limits().loop_iterations},
       {"json_depth", json_depth, kDeepestSetting}};
@@ -61,7 +62,7 @@ std::vector<std::string> limit_names() {
 }
 
 void reset_limits() {
-  limits() = {};
+  limits() = default_limits();
   json_depth = kUsualJsonDepth;
 }
 

@@ -1,6 +1,7 @@
 #include "reference/core/float_format.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +10,9 @@ namespace {
 
 using Specials = FloatFormat::Specials;
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+// For exponents of normal doubles. Every 16-bit element goes through this, and ldexp is slow.
+double power_of_two(int exponent) { return std::bit_cast<double>(uint64_t(exponent + 1023) << 52); }
 
 uint32_t sign_bit(const FloatFormat& f) { return 1U << (f.exponent_bits + f.mantissa_bits); }
 
@@ -72,7 +76,7 @@ double FloatFormat::decode(uint32_t bits) const {
   if (specials == Specials::PowersOfTwo) return std::ldexp(1.0, exponent - bias);
   const uint32_t leading_one = 1U << mantissa_bits;
   const uint32_t significand = (magnitude & (leading_one - 1)) | (exponent > 0 ? leading_one : 0);
-  return sign * std::ldexp(significand, std::max(exponent, 1) - bias - mantissa_bits);
+  return sign * significand * power_of_two(std::max(exponent, 1) - bias - mantissa_bits);
 }
 
 uint32_t FloatFormat::encode(double value, bool saturate) const {
@@ -82,8 +86,10 @@ uint32_t FloatFormat::encode(double value, bool saturate) const {
   if (std::isinf(value)) return overflow_bits(*this, sign, saturate);
 
   // Magnitudes are numbered consecutively, so a significand that rounds up carries by itself.
-  const int exponent = value == 0 ? 1 - bias : std::max(std::ilogb(value), 1 - bias);
-  const double significand = std::nearbyint(std::ldexp(std::abs(value), mantissa_bits - exponent));
+  const int own_exponent = static_cast<int>(std::bit_cast<uint64_t>(value) >> 52 & 0x7FF) - 1023;
+  const int exponent = std::max(own_exponent, 1 - bias);
+  const double significand =
+      std::nearbyint(std::abs(value) * power_of_two(mantissa_bits - exponent));
   const int64_t magnitude =
       (int64_t{exponent + bias - 1} << mantissa_bits) + static_cast<int64_t>(significand);
   if (magnitude > largest_bits(*this)) return overflow_bits(*this, sign, saturate);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cfloat>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -27,16 +30,48 @@ struct Real {
       : value(value), error(error), precision(precision) {}
 };
 
+struct PrecisionTraits {
+  int mantissa_bits;
+  double roundoff;
+  double smallest_normal;
+  double underflow_error;
+  double largest;
+};
+
+inline constexpr double kOwnRoundoff = 0x1p-53;
+// In the order of Precision.
+inline constexpr PrecisionTraits kPrecisionTraits[] = {
+    {52, kOwnRoundoff, DBL_MIN, DBL_MIN, DBL_MAX},
+    {52, 0x1p-53 + kOwnRoundoff, DBL_MIN, DBL_MIN, DBL_MAX},
+    {23, 0x1p-24 + kOwnRoundoff, FLT_MIN, FLT_MIN, FLT_MAX},
+    {10, 0x1p-11 + kOwnRoundoff, 0x1p-14, 0x1p-25, 65504},
+    {7, 0x1p-8 + kOwnRoundoff, FLT_MIN, FLT_MIN, 0x1.fep127},
+};
+
+// These are inline since every operation on a Real goes through them.
+inline const PrecisionTraits& traits_of(Precision precision) {
+  return kPrecisionTraits[static_cast<int>(precision)];
+}
+
 // The largest relative error of one rounding, the reference's own in double included.
-double unit_roundoff(Precision precision);
+inline double unit_roundoff(Precision precision) { return traits_of(precision).roundoff; }
 
 // The largest absolute error of one rounding of `value`. Engines may flush subnormal results to
 // zero in every precision but Float16, whose subnormals are of everyday size.
-double rounding_error(double value, Precision precision);
+inline double rounding_error(double value, Precision precision) {
+  const PrecisionTraits& t = traits_of(precision);
+  const double magnitude = std::abs(value);
+  return magnitude < t.smallest_normal ? t.underflow_error : magnitude * t.roundoff;
+}
 
-double largest_finite(Precision precision);
+inline double largest_finite(Precision precision) { return traits_of(precision).largest; }
 
 // Whether `value` is zero or a normal number of that precision.
-bool is_representable(double value, Precision precision);
+inline bool is_representable(double value, Precision precision) {
+  const PrecisionTraits& t = traits_of(precision);
+  const uint64_t dropped_bits = (uint64_t{1} << (52 - t.mantissa_bits)) - 1;
+  if ((std::bit_cast<uint64_t>(value) & dropped_bits) != 0) return false;
+  return value == 0 || (std::abs(value) >= t.smallest_normal && std::abs(value) <= t.largest);
+}
 
 }  // namespace conformance

@@ -163,10 +163,18 @@ Tensor Tensor::components() const {
 }
 
 Tensor Tensor::with_error(double error) const {
-  std::shared_ptr<double[]> errors(new double[size_]);
+  const auto storage = std::make_shared<ErrorStorage>(size_, Reservation(0));
+  double* errors = storage->errors;
   for (int64_t i = 0; i < size_; ++i) errors[i] = std::isnan(this->error(i)) ? kUndefined : error;
   Tensor result = *this;
-  result.errors_ = std::move(errors);
+  result.errors_ = {storage, errors};
+  return result;
+}
+
+Tensor Tensor::with_errors_of(const Tensor& other) const {
+  require(other.size_ == size_, describe(*this), " cannot take the bounds of ", describe(other));
+  Tensor result = *this;
+  result.errors_ = other.errors_;
   return result;
 }
 

@@ -13,6 +13,7 @@
 
 namespace conformance {
 
+struct ErrorStorage;
 struct TensorStorage;
 
 // An immutable row-major array. Copies share their elements. Every access is range-checked.
@@ -63,6 +64,8 @@ class Tensor {
   Tensor components() const;
   // Every bound becomes `error`; undefined elements stay undefined.
   Tensor with_error(double error) const;
+  // Shares the bounds of a tensor of the same size.
+  Tensor with_errors_of(const Tensor& other) const;
   Tensor without_errors() const;
   Tensor as_random() const;
 
@@ -120,7 +123,7 @@ class TensorBuilder {
   void set_truncated(int64_t offset, Real value);
 
   Tensor tensor_;
-  double* errors_ = nullptr;  // owned; allocated by the first inexact element
+  ErrorStorage* errors_ = nullptr;  // owned; allocated by the first inexact element
 };
 
 // "float[2, 3]"

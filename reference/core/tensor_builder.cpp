@@ -2,6 +2,7 @@
 #include <atomic>
 #include <bit>
 #include <cmath>
+#include <mutex>
 #include <utility>
 
 #include "reference/core/element_cap.h"
@@ -62,19 +63,22 @@ TensorBuilder::TensorBuilder(const Tensor& initial)
 TensorBuilder::TensorBuilder(TensorBuilder&& other) noexcept
     : tensor_(std::move(other.tensor_)), errors_(std::exchange(other.errors_, nullptr)) {}
 
-TensorBuilder::~TensorBuilder() { std::free(errors_); }
+TensorBuilder::~TensorBuilder() { delete errors_; }
 
 double* TensorBuilder::errors_if_allocated() {
-  return std::atomic_ref(errors_).load(std::memory_order_acquire);
+  const ErrorStorage* storage = std::atomic_ref(errors_).load(std::memory_order_acquire);
+  return storage != nullptr ? storage->errors : nullptr;
 }
 
 double* TensorBuilder::allocated_errors() {
-  double* errors = errors_if_allocated();
-  if (errors != nullptr) return errors;
-  double* fresh = allocate_zeroed<double>(size());
-  if (std::atomic_ref(errors_).compare_exchange_strong(errors, fresh)) return fresh;
-  std::free(fresh);
-  return errors;
+  if (double* errors = errors_if_allocated()) return errors;
+  // Two threads must not both reserve them, or the limit would be met by chance.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (errors_if_allocated() == nullptr) {
+    std::atomic_ref(errors_).store(new ErrorStorage(size(), tensor_.storage_->reservation));
+  }
+  return errors_if_allocated();
 }
 
 void TensorBuilder::set_error(int64_t offset, double error) {
@@ -151,6 +155,7 @@ void TensorBuilder::set_bits(int64_t offset, uint64_t bits, double error) {
 void TensorBuilder::set_string(int64_t offset, std::string value) {
   require(dtype() == DType::String, "a string cannot be stored as ", name_of(dtype()));
   set_error(offset, 0);
+  tensor_.storage_->reservation.grow(std::ssize(value));
   tensor_.storage_->strings[offset] = std::move(value);
 }
 
@@ -169,6 +174,7 @@ void TensorBuilder::copy(int64_t offset, const Tensor& source, int64_t source_of
   const TensorStorage& from = *source.storage_;
   const int64_t width = element_size(dtype());
   if (dtype() == DType::String) {
+    for (int64_t i = 0; i < count; ++i) to.reservation.grow(from.strings[source_offset + i].size());
     std::copy_n(from.strings.begin() + source_offset, count, to.strings.begin() + offset);
   } else {
     std::memcpy(to.bytes + offset * width, from.bytes + source_offset * width, count * width);
@@ -199,8 +205,9 @@ std::span<std::byte> TensorBuilder::bytes() {
 
 Tensor TensorBuilder::finish() && {
   const auto is_inexact = [](double error) { return error != 0; };
-  if (errors_ != nullptr && std::any_of(errors_, errors_ + size(), is_inexact)) {
-    tensor_.errors_.reset(std::exchange(errors_, nullptr), [](double* owned) { std::free(owned); });
+  const double* errors = errors_if_allocated();
+  if (errors != nullptr && std::any_of(errors, errors + size(), is_inexact)) {
+    tensor_.errors_ = {std::shared_ptr<ErrorStorage>(std::exchange(errors_, nullptr)), errors};
   }
   return std::move(tensor_);
 }

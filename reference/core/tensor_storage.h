@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "reference/core/memory_account.h"
+
 namespace conformance {
 
 // Unlike a vector, this leaves large blocks untouched until they are written.
@@ -20,7 +22,8 @@ Element* allocate_zeroed(size_t count) {
 // The elements behind Tensor and TensorBuilder. Nothing else includes this.
 struct TensorStorage {
   TensorStorage(size_t byte_count, size_t string_count)
-      : strings(string_count),
+      : reservation(byte_count + string_count * sizeof(std::string)),
+        strings(string_count),
         bytes(allocate_zeroed<std::byte>(byte_count)),
         byte_count(byte_count) {}
   TensorStorage(const TensorStorage&) = delete;
@@ -39,9 +42,22 @@ struct TensorStorage {
     std::memcpy(bytes + offset * sizeof element, &element, sizeof element);
   }
 
+  Reservation reservation;
   std::vector<std::string> strings;
   std::byte* bytes;
   size_t byte_count;
+};
+
+// The bounds of a tensor's elements, which start as 0.
+struct ErrorStorage {
+  ErrorStorage(int64_t count, const Reservation& of_elements)
+      : reservation(count * sizeof(double), of_elements), errors(allocate_zeroed<double>(count)) {}
+  ErrorStorage(const ErrorStorage&) = delete;
+  ErrorStorage& operator=(const ErrorStorage&) = delete;
+  ~ErrorStorage() { std::free(errors); }
+
+  Reservation reservation;
+  double* errors;
 };
 
 }  // namespace conformance

@@ -25,7 +25,10 @@ void require_one_element(const Tensor& tensor, int64_t index) {
 }  // namespace
 
 Call::Call(const Node& node, Values inputs, Frame& frame)
-    : node_(node), inputs_(std::move(inputs)), frame_(frame) {}
+    : node_(node),
+      inputs_(std::move(inputs)),
+      frame_(frame),
+      wants_bounds_(frame.session().options.bounds) {}
 
 const Value& Call::value(int64_t index) const {
   require(has_input(index), "input ", index, " is required");
@@ -123,8 +126,6 @@ bool Call::wants_output(int64_t index) const {
   return index < output_count() && !node_.outputs[index].empty();
 }
 
-bool Call::wants_bounds() const { return frame_.session().options.bounds; }
-
 bool Call::takes_other_reading(const Ambiguity& ambiguity) const {
   Session& session = frame_.session();
   const std::scoped_lock lock(session.mutex);
@@ -141,6 +142,20 @@ void Call::mark_random(std::function<std::string(const Values&)> violation) cons
   if (violation && depth() == 0 && has_fixed_inputs) {
     frame_.session().result.random_rules.push_back({node_.outputs, std::move(violation)});
   }
+}
+
+Outputs Call::evaluate(Kernel kernel, Values inputs, bool with_bounds) const {
+  Call other(node_, std::move(inputs), frame_);
+  other.wants_bounds_ = with_bounds;
+  Outputs outputs = kernel(other);
+  is_random_ = other.is_random_;
+  is_unbounded_ = other.is_unbounded_;
+  ignores_draws_ = other.ignores_draws_;
+  if (!with_bounds || !is_unbounded_) return outputs;
+  for (Value& output : outputs) {
+    output = output.map_tensors([](const Tensor& tensor) { return tensor.with_error(kUnbounded); });
+  }
+  return outputs;
 }
 
 Outputs Call::run(const Graph& graph, Values inputs) const {

@@ -74,7 +74,7 @@ class Call {
   int64_t output_count() const { return std::ssize(node_.outputs); }
   bool wants_output(int64_t index) const;
   // When false, all bounds are dropped after the node, so a hot loop need not compute them.
-  bool wants_bounds() const;
+  bool wants_bounds() const { return wants_bounds_; }
 
   // Call this only where the two readings give different results: it flags the case.
   bool takes_other_reading(const Ambiguity& ambiguity) const;
@@ -82,6 +82,11 @@ class Call {
   void mark_unbounded() const { is_unbounded_ = true; }
   // The outputs hold one draw, with bounds that cover all others. See RandomRule.
   void mark_random(std::function<std::string(const Values&)> violation = {}) const;
+  // The outputs are the same whatever was drawn for the inputs.
+  void mark_independent_of_draws() const { ignores_draws_ = true; }
+
+  // Runs a kernel for this node on other inputs.
+  Outputs evaluate(Kernel kernel, Values inputs, bool with_bounds) const;
 
   // Runs a subgraph, which sees the values around this node.
   Outputs run(const Graph& graph, Values inputs) const;
@@ -104,6 +109,8 @@ class Call {
   const Node& node_;
   Values inputs_;
   Frame& frame_;
+  bool wants_bounds_;
+  mutable bool ignores_draws_ = false;
   mutable bool is_unbounded_ = false;
   mutable bool is_random_ = false;
 };

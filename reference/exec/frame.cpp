@@ -109,7 +109,8 @@ Outputs Frame::evaluate(const Call& call) const {
 
   TypeCheck types(node);
   types.check_inputs(call.values());
-  Outputs outputs = kernel(call);
+  const auto& around_kernel = session_.options.around_kernel;
+  Outputs outputs = around_kernel ? around_kernel(call, kernel) : kernel(call);
   outputs.resize(node.outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     require(!call.wants_output(i) || !outputs[i].is_none(), "it has no output ", i,
@@ -118,18 +119,22 @@ Outputs Frame::evaluate(const Call& call) const {
   }
   types.check_outputs(outputs);
 
+  bool& draw_may_set_shapes = session_.result.draw_may_set_shapes;
+  const bool reads_a_draw = std::ranges::any_of(
+      call.values(), [](const Value& input) { return input.any_tensor(&Tensor::is_random); });
   const bool is_random =
-      call.is_random_ || std::ranges::any_of(call.values(), [](const Value& input) {
-        return input.any_tensor(&Tensor::is_random);
-      });
+      call.is_random_ || (reads_a_draw && (!call.ignores_draws_ || draw_may_set_shapes));
+  draw_may_set_shapes = draw_may_set_shapes || (is_random && call.is_unbounded_);
+  // No bound says that a length is uncertain, so none that may follow from one holds.
+  const bool is_unbounded = call.is_unbounded_ || (reads_a_draw && draw_may_set_shapes);
   const bool keeps_bounds = session_.options.bounds;
-  if (!is_random && !call.is_unbounded_ && keeps_bounds) return outputs;
+  if (!is_random && !is_unbounded && keeps_bounds) return outputs;
   for (Value& output : outputs) {
     if (!is_random && !keeps_bounds && !output.any_tensor(&Tensor::has_errors)) continue;
     output = output.map_tensors([&](Tensor tensor) {
       if (is_random) tensor = tensor.as_random();
       if (!keeps_bounds) return tensor.without_errors();
-      return call.is_unbounded_ ? tensor.with_error(kUnbounded) : tensor;
+      return is_unbounded ? tensor.with_error(kUnbounded) : tensor;
     });
   }
   return outputs;

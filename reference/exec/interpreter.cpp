@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "reference/core/memory_account.h"
 #include "reference/exec/frame.h"
 
 namespace conformance {
@@ -22,7 +23,9 @@ void check_implemented(const Registry& registry, const Model& model) {
 
 }  // namespace
 
-void check_inputs(const Graph& graph, const Values& inputs) {
+void check_inputs(const Graph& graph, const Values& inputs) { symbolic_lengths(graph, inputs); }
+
+std::map<std::string_view, int64_t> symbolic_lengths(const Graph& graph, const Values& inputs) {
   require(inputs.size() == graph.inputs.size(), "the model takes ",
           counted(std::ssize(graph.inputs), "input"), ", not ", inputs.size());
   std::map<std::string_view, int64_t> lengths;
@@ -40,12 +43,14 @@ void check_inputs(const Graph& graph, const Values& inputs) {
               " here, but was ", earlier, " before");
     }
   }
+  return lengths;
 }
 
 RunResult interpret(const Registry& registry, const Model& model, Values inputs,
                     const RunOptions& options) {
   check_implemented(registry, model);
   check_inputs(model.graph, inputs);
+  const MemoryAccount account;
   Session session{.registry = registry, .options = options};
   session.result.outputs = Frame(session, model.graph, nullptr).run(std::move(inputs));
   return std::move(session.result);

@@ -13,6 +13,16 @@ namespace {
 // Enough work to pay for starting a thread.
 constexpr int64_t kChunkCost = 1 << 18;
 
+// Of the whole process, so that N runs of N threads each start N - 1 helpers between them.
+std::atomic<int> helper_count = 0;
+
+bool take_helper(int threads) {
+  for (int count = helper_count; count < threads - 1;) {
+    if (helper_count.compare_exchange_weak(count, count + 1)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void run_in_chunks(int64_t count, int64_t cost, int threads,
@@ -39,7 +49,12 @@ void run_in_chunks(int64_t count, int64_t cost, int threads,
   };
   {
     std::vector<std::jthread> helpers;
-    for (int64_t i = 1; i < threads && i * chunk < count; ++i) helpers.emplace_back(work);
+    for (int64_t i = 1; i < threads && i * chunk < count && take_helper(threads); ++i) {
+      helpers.emplace_back([&] {
+        work();
+        --helper_count;
+      });
+    }
     work();
   }
   if (failure) std::rethrow_exception(failure);

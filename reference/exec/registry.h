@@ -8,8 +8,6 @@
 
 namespace conformance {
 
-using Kernel = Outputs (*)(const Call&);
-
 // The kernel of operators whose function body in ONNX is exact.
 Outputs by_function_body(const Call& call);
 

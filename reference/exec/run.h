@@ -11,6 +11,8 @@ namespace conformance {
 
 class Call;
 
+using Kernel = Values (*)(const Call&);
+
 // A place where the spec's text allows two answers. Operators define these as constants.
 struct Ambiguity {
   std::string_view id;
@@ -38,12 +40,17 @@ struct RunOptions {
   std::function<bool()> should_stop;
   // Called after each node, those of subgraphs and functions included (see Call::depth).
   std::function<void(const Call&, const Values& outputs)> on_node;
+  // Called in place of each node's kernel, which it may run with Call::evaluate.
+  std::function<Values(const Call&, Kernel)> around_kernel;
 };
 
 struct RunResult {
   Values outputs;
   std::vector<const Ambiguity*> ambiguities;  // those that made a difference
   std::vector<RandomRule> random_rules;
+  // A draw decided a length, an index or a branch, so random outputs may have other shapes too.
+  // Known only with bounds.
+  bool draw_may_set_shapes = false;
 };
 
 }  // namespace conformance

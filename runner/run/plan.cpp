@@ -8,6 +8,7 @@
 
 #include <utility>
 #include "reference/core/errors.h"
+#include "reference/core/limits.h"
 #include "runner/config/usage_error.h"
 
 namespace conformance {
@@ -21,7 +22,7 @@ int64_t usable_cores() {
 
 // Half of the machine between the jobs, but enough for a compiler however many there are.
 int64_t default_memory_limit_mb(int64_t jobs) {
-  const int64_t half = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 >> 20;
+  const int64_t half = half_of_physical_memory() >> 20;
   return std::max(half / jobs, std::min<int64_t>(half, 4096));
 }
 

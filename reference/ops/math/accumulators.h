@@ -10,6 +10,8 @@ namespace conformance {
 
 // The elements that are combined into one result.
 using Lane = std::vector<Number>;
+// A lane, and what an operator makes of it, take many times the memory of its elements.
+inline constexpr int64_t kBytesPerLaneElement = 2 * sizeof(Number);
 
 Number product_of(const Number& a, const Number& b, DType dtype);
 Number magnitude_of(const Number& x, DType dtype);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "reference/numeric/arithmetic.h"
@@ -19,8 +20,9 @@ Outputs binary(const Call& call, const Formula& formula,
                Number (*of_integers)(const Number&, const Number&, DType)) {
   const Operands operands(call);
   if (wants_plain_floats(call)) return map_plain_floats(call, operands, formula);
-  return map_pairs(call, operands, [&](const Number& a, const Number& b) -> Number {
-    return a.is_whole ? of_integers(a, b, operands.a.dtype()) : formula(a.real, b.real);
+  if (is_float(operands.a.dtype())) return map_real_pairs(call, operands, formula);
+  return map_pairs(call, operands, [&](const Number& a, const Number& b) {
+    return of_integers(a, b, operands.a.dtype());
   });
 }
 
@@ -36,7 +38,20 @@ Outputs sub(const Call& call) {
   });
 }
 
-Outputs mul(const Call& call) { return binary(call, std::multiplies(), product_of); }
+bool is_fixed_zero(const Tensor& x) {
+  if (x.is_random() || x.has_errors()) return false;
+  return std::ranges::all_of(x.numbers(), [](double number) { return number == 0; });
+}
+
+Outputs mul(const Call& call) {
+  // Generative models are made repeatable by scaling their noise by 0.
+  for (const int64_t drawn : {0, 1}) {
+    if (call.tracked(drawn).is_random() && is_fixed_zero(call.tracked(1 - drawn))) {
+      call.mark_independent_of_draws();
+    }
+  }
+  return binary(call, std::multiplies(), product_of);
+}
 
 Outputs div(const Call& call) {
   return binary(call, std::divides(), [](const Number& a, const Number& b, DType dtype) {

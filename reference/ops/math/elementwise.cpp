@@ -79,6 +79,11 @@ Outputs map_pairs(const Call& call, const Operands& operands, const BinaryRule& 
   return {build_elements(call, or_type_of(dtype, operands.a), operands.shape, set)};
 }
 
+bool is_unbounded_throughout(const Tensor& x) {
+  return x.has_errors() &&
+         std::ranges::all_of(x.errors(), [](double error) { return error == kUnbounded; });
+}
+
 bool wants_plain_floats(const Call& call) {
   return !call.wants_bounds() && call.tracked(0).dtype() == DType::Float32;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <functional>
 #include <utility>
@@ -58,6 +60,32 @@ Outputs map_plain_floats(const Call& call, const Operands& operands, const Rule&
       std::memcpy(&right, b + operands.to_b(i) * sizeof right, sizeof right);
       const float result = rule(left, right);
       std::memcpy(results + i * sizeof result, &result, sizeof result);
+    }
+  });
+  return {std::move(y).finish()};
+}
+
+// Whether no element has a bound, and none is undefined.
+bool is_unbounded_throughout(const Tensor& x);
+
+// The hot loop for floats with bounds. `rule` serves float and Real alike, and its result must be
+// unbounded where an operand is.
+template <typename Rule>
+Outputs map_real_pairs(const Call& call, const Operands& operands, const Rule& rule) {
+  const Tensor& a = operands.a;
+  const Tensor& b = operands.b;
+  // Most of a deep network comes after the last finite bound.
+  const auto is_undefined = [](double error) { return std::isnan(error); };
+  for (const auto& [lost, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    if (a.dtype() == DType::Float32 && lost->shape() == operands.shape &&
+        is_unbounded_throughout(*lost) && std::ranges::none_of(other->errors(), is_undefined)) {
+      return {map_plain_floats(call, operands, rule)[0].tensor().with_errors_of(*lost)};
+    }
+  }
+  TensorBuilder y(a.dtype(), operands.shape);
+  call.parallel_for(y.size(), 16, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      y.set(i, rule(a.real(operands.to_a(i)), b.real(operands.to_b(i))));
     }
   });
   return {std::move(y).finish()};

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/memory_account.h"
 #include "reference/geometry/axes.h"
 #include "reference/ops/math/families.h"
 #include "reference/ops/math/ranking.h"
@@ -20,6 +21,7 @@ void for_each_lane(const Call& call, const AxisView& view,
                    const std::function<void(int64_t, const Lane&)>& visit) {
   const Tensor& x = call.tracked(0);
   if (x.size() == 0) return;
+  const Reservation of_lane(view.length * kBytesPerLaneElement);
   call.parallel_for(view.lane_count(), 64 * view.length, [&](int64_t begin, int64_t end) {
     Lane lane(view.length);
     for (int64_t number = begin; number < end; ++number) {

@@ -141,10 +141,17 @@ Outputs dequantize_linear(const Call& call) {
   const DType to = dtype_or(call, "output_dtype", call.tracked(1).dtype());
   require(is_float(to) && info(to).bits >= 16, "nothing can be dequantized to ", name_of(to));
   const Precision precision = info(to).precision;
+  // An engine may count the steps up from the lowest value, and round at the size of the range.
+  const bool has_range = is_integer(x.dtype()) && info(x.dtype()).bits <= 16;
+  const double range_error =
+      has_range ? std::ldexp(gamma(2, Precision::Float32), info(x.dtype()).bits) : 0;
   return {build_elements(call, to, x.shape(), [&](TensorBuilder& y, int64_t i) {
     const Real steps =
         rounded(x.real(i), precision) - rounded(granularity.zero_point(i), precision);
-    y.set(i, steps * rounded(granularity.scale(i), precision));
+    Real result = steps * rounded(granularity.scale(i), precision);
+    if (std::isfinite(result.value))
+      result.error += range_error * std::abs(granularity.scale(i).value);
+    y.set(i, result);
   })};
 }
 

@@ -1,7 +1,11 @@
+#include "reference/ops/math/reductions.h"
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
 
+#include "reference/core/memory_account.h"
 #include "reference/geometry/axes.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/math/families.h"
@@ -14,18 +18,6 @@ namespace {
 constexpr Ambiguity kReduceNan{"reducemax_nan", "ReduceMax and ReduceMin skip NaN", true};
 
 using Combine = Number (*)(const Call&, const Lane&);
-
-std::vector<bool> reduced_axes(const Call& call, int64_t rank) {
-  std::vector<int64_t> axes = call.integers_or("axes", {});
-  if (call.has_input(1)) {
-    require(call.parameter(1).rank() <= 1, "axes must be a list, but has shape ",
-            call.parameter(1).shape());
-    axes = call.input_integers(1);
-  }
-  std::vector<bool> is_reduced(rank, axes.empty() && !call.flag_or("noop_with_empty_axes", false));
-  for (const int64_t axis : normalize_axes(axes, rank)) is_reduced[axis] = true;
-  return is_reduced;
-}
 
 Outputs reduce_with(const Call& call, Combine combine) {
   const Tensor& x = call.tracked(0);
@@ -41,6 +33,7 @@ Outputs reduce_with(const Call& call, Combine combine) {
   }
   TensorBuilder y(x.dtype(), output_shape);
 
+  const Reservation of_lane(x.size() / std::max<int64_t>(y.size(), 1) * kBytesPerLaneElement);
   std::vector<int64_t> steps;
   if (x.size() > 0) {
     Index index(x.rank());
@@ -121,6 +114,18 @@ Number log_of_exponentials(const Call& /*call*/, const Lane& lane) {
 }
 
 }  // namespace
+
+std::vector<bool> reduced_axes(const Call& call, int64_t rank) {
+  std::vector<int64_t> axes = call.integers_or("axes", {});
+  if (call.has_input(1)) {
+    require(call.parameter(1).rank() <= 1, "axes must be a list, but has shape ",
+            call.parameter(1).shape());
+    axes = call.input_integers(1);
+  }
+  std::vector<bool> is_reduced(rank, axes.empty() && !call.flag_or("noop_with_empty_axes", false));
+  for (const int64_t axis : normalize_axes(axes, rank)) is_reduced[axis] = true;
+  return is_reduced;
+}
 
 void register_reductions(Registry& registry) {
   registry.add("ReduceL1", {1, 11, 13, 18}, reduce<l1_norm>);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "reference/core/memory_account.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/product_block.h"
@@ -23,7 +24,10 @@ constexpr int64_t kBlockColumns = 216;
 
 // The numbers of a factor, in each form that the value or the bound multiplies.
 struct Operand {
-  Operand(const Tensor& tensor, bool with_bounds) : errors(tensor.errors()) {
+  Operand(const Tensor& tensor, bool with_bounds)
+      : copies(tensor.size() * sizeof(double) *
+               ((tensor.dtype() != DType::Float32) + with_bounds + tensor.has_errors())),
+        errors(tensor.errors()) {
     if (tensor.dtype() == DType::Float32) {
       values.floats = reinterpret_cast<const float*>(tensor.bytes().data());
     } else {
@@ -37,6 +41,7 @@ struct Operand {
     for (size_t i = 0; i < reaches.size(); ++i) reaches[i] += magnitudes[i];
   }
 
+  Reservation copies;
   Elements values;
   std::span<const double> errors;
   std::vector<double> converted;
@@ -110,6 +115,9 @@ class BlockBounds {
         columns_(summarize(block.columns, right)),
         magnitudes_(block.zeros()),
         errors_(block.zeros()) {
+    // Most of a deep network comes after the last finite bound.
+    const auto is_lost = [](const LaneSummary& lane) { return !std::isfinite(lane.error); };
+    if (std::ranges::all_of(rows_, is_lost) || std::ranges::all_of(columns_, is_lost)) return;
     const auto add = [&](std::span<const double> a, std::span<const double> b,
                          std::span<double> sums) {
       if (a.empty() || b.empty()) return;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/core/memory_account.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/nn/casting.h"
 
@@ -28,6 +29,8 @@ void for_each_population(const Call& call, const Tensor& x, const std::vector<in
   Shape kept = x.shape();
   Shape reduced(x.rank(), 1);
   for (const int64_t axis : axes) std::swap(kept[axis], reduced[axis]);
+  const Reservation scratch(element_count(kept) * sizeof(int64_t) +
+                            element_count(reduced) * 2 * (sizeof(int64_t) + sizeof(Real)));
   const std::vector<int64_t> starts = offsets_within(kept, x.shape());
   const std::vector<int64_t> steps = offsets_within(reduced, x.shape());
   call.parallel_for(std::ssize(starts), 256 * std::ssize(steps), [&](int64_t begin, int64_t end) {

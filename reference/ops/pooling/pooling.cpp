@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/core/memory_account.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/pooling/pooling_geometry.h"
@@ -120,6 +121,7 @@ Outputs lp_pool(const Call& call) {
   require(p > 0, "p must be positive, not ", p);
   const SlidingWindow geometry = pooling_geometry(call);
 
+  const Reservation of_powers(x.size() * sizeof(Real));
   std::vector<Real> powers(x.size());
   for (int64_t i = 0; i < x.size(); ++i) powers[i] = power_of(call, abs(x.real(i)), p);
 
