@@ -18,10 +18,15 @@ namespace {
 // Fills in each case's name, operators and make, and sorts by name.
 using Lister = CaseList (*)(const SuiteSettings&);
 
-const std::map<std::string, Lister>& generated_suites() {
-  static const std::map<std::string, Lister> suites = {
-      {"edges", edges::edge_cases},
-      {"workloads", workload_cases},
+struct GeneratedSuite {
+  Lister list;
+  int latest_revision;
+};
+
+const std::map<std::string, GeneratedSuite>& generated_suites() {
+  static const std::map<std::string, GeneratedSuite> suites = {
+      {"edges", {edges::edge_cases, 1}},
+      {"workloads", {workload_cases, 2}},
   };
   return suites;
 }
@@ -30,15 +35,24 @@ constexpr uint64_t kLargestBudget = 10'000'000;
 
 std::string base_name(const std::string& suite) { return suite.substr(0, suite.find(':')); }
 
-void apply_setting(std::string_view text, SuiteSettings& settings) {
+void apply_setting(std::string_view text, int latest_revision, SuiteSettings& settings) {
   const std::string_view key = text.substr(0, text.find('='));
   const std::string_view digits = text.substr(std::min(key.size() + 1, text.size()));
   uint64_t number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  require<std::invalid_argument>(
-      (key == "seed" || key == "budget") && error == std::errc() && end == digits.end(),
-      "a suite's settings are seed=N and budget=N, as in 'edges:seed=7,budget=100000', not '", text,
-      "'");
+  const bool is_number = error == std::errc() && end == digits.end();
+  if (key == "revision") {
+    settings.revision = digits == "latest" ? latest_revision : static_cast<int>(number);
+    require<std::invalid_argument>(
+        digits == "latest" ||
+            (is_number && 1 <= number && std::cmp_less_equal(number, latest_revision)),
+        "this suite has no revision '", digits, "'; its latest is ", latest_revision);
+    return;
+  }
+  require<std::invalid_argument>((key == "seed" || key == "budget") && is_number,
+                                 "a suite's settings are revision=N, seed=N and budget=N, as in "
+                                 "'edges:seed=7,budget=100000', not '",
+                                 text, "'");
   if (key == "seed") {
     settings.seed = number;
     return;
@@ -48,11 +62,11 @@ void apply_setting(std::string_view text, SuiteSettings& settings) {
   settings.budget = number;
 }
 
-SuiteSettings settings_of(std::string_view suite) {
+SuiteSettings settings_of(std::string_view suite, int latest_revision) {
   SuiteSettings settings;
   for (size_t at = suite.find(':'); at != std::string_view::npos;) {
     const size_t next = suite.find(',', at + 1);
-    apply_setting(suite.substr(0, next).substr(at + 1), settings);
+    apply_setting(suite.substr(0, next).substr(at + 1), latest_revision, settings);
     at = next;
   }
   return settings;
@@ -71,7 +85,8 @@ bool is_generated_suite(const std::string& suite) {
 }
 
 CaseList generated_cases(const std::string& suite) {
-  const CaseList cases = generated_suites().at(base_name(suite))(settings_of(suite));
+  const auto& [list, latest_revision] = generated_suites().at(base_name(suite));
+  const CaseList cases = list(settings_of(suite, latest_revision));
   return {cases.size(), [cases, suite](size_t position) {
             CaseRef ref = cases[position];
             ref.suite = suite;

@@ -17,6 +17,8 @@ namespace conformance {
 struct SuiteSettings {
   uint64_t seed = 0;
   std::optional<int64_t> budget;  // about how many cases
+  // The cases of a revision never change, so that expectations and baselines stay true.
+  int revision = 1;
 };
 
 std::vector<std::string> generated_suite_names();

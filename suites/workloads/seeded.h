@@ -17,9 +17,8 @@ class SeededTensors {
   // Even over [low, high). Integers are rounded down.
   Tensor uniform(DType dtype, const Shape& shape, double low, double high);
 
-  // Floats for a layer that sums `fan_in` products. About eight weights of each sum are large and
-  // the rest small. A worst-case bound grows with the sum of their magnitudes and the signal with
-  // its root of squares, so weights of even size would leave no verdict after three layers.
+  // The weights of revision 1, for a layer that sums `fan_in` products. About eight of each sum are
+  // large and the rest small, which keeps a worst-case bound narrow.
   Tensor concentrated_weights(const Shape& shape, int64_t fan_in);
 
  private:

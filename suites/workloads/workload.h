@@ -14,7 +14,7 @@ struct Workload {
     Shape shape;
     double low = -1;
     double high = 1;
-    int64_t fan_in = 0;     // if set, these are concentrated weights in place of even values
+    int64_t fan_in = 0;     // if set, these are a layer's weights, sized by it
     bool is_index = false;  // int64
   };
   struct Output {

@@ -1,6 +1,7 @@
 #include "suites/workloads/workloads.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "reference/core/text.h"
@@ -39,12 +40,15 @@ Model skeleton_of(const Workload& workload) {
   return parse_model(parse_text_case(text).model_bytes);
 }
 
-Case make_case(const Workload& workload, uint64_t seed) {
+Case make_case(const Workload& workload, const SuiteSettings& settings) {
   const auto draw = [&](const Workload::Seeded& tensor) {
-    SeededTensors source(seed, concat(workload.name, "/", tensor.name));
-    return tensor.fan_in > 0
-               ? source.concentrated_weights(tensor.shape, tensor.fan_in)
-               : source.uniform(dtype_of(tensor), tensor.shape, tensor.low, tensor.high);
+    SeededTensors source(settings.seed, concat(workload.name, "/", tensor.name));
+    if (tensor.fan_in == 0)
+      return source.uniform(dtype_of(tensor), tensor.shape, tensor.low, tensor.high);
+    if (settings.revision == 1) return source.concentrated_weights(tensor.shape, tensor.fan_in);
+    // He's initialisation keeps the signal's size through a Relu.
+    const double limit = std::sqrt(6 / static_cast<double>(tensor.fan_in));
+    return source.uniform(DType::Float32, tensor.shape, -limit, limit);
   };
   Graph graph = skeleton_of(workload).graph;
   for (const Workload::Seeded& weight : workload.weights) {
@@ -66,7 +70,7 @@ CaseList workload_cases(const SuiteSettings& settings) {
   cases.reserve(all.size());
   for (const Workload& workload : all) {
     cases.push_back({.name = workload.name,
-                     .make = [workload, seed = settings.seed] { return make_case(workload, seed); },
+                     .make = [workload, settings] { return make_case(workload, settings); },
                      .operators = operators_of(skeleton_of(workload))});
   }
   std::ranges::sort(cases, {}, &CaseRef::name);
