@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measure import Figure
 
-NAMES = ("node_suite", "reference", "large_tensor", "edges", "iree")
+NAMES = ("node_suite", "reference", "large_tensor", "edges", "iree", "real_models", "calibration")
 
 
 def main() -> int:

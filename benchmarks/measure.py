@@ -1,5 +1,6 @@
 """What the benchmarks share: timing a whole process, and holding a figure to its target."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
@@ -42,12 +44,13 @@ def run_command(config: Path, out: Path, *options: str | Path) -> Command:
     return [program, "run", "--jobs", "2", "--config", config, "--out", out, *options]
 
 
-def measure(command: Command, exit_code: int = 0) -> Cost:
+def measure(command: Command, exit_code: int | None = 0) -> Cost:
+    """With None for `exit_code`, any will do."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != exit_code:
+    if exit_code not in (None, process.returncode):
         sys.exit(f"exit code {process.returncode}, not {exit_code}: {' '.join(map(str, command))}")
     seconds = time.perf_counter() - start
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
@@ -61,6 +64,10 @@ def result_count(out: Path) -> int:
     """A report has one result a line, and may be too large to parse."""
     with (out / "report.json").open("rb") as report:
         return sum(line.startswith(b'    {"suite":') for line in report)
+
+
+def results_in(out: Path) -> list[dict[str, Any]]:
+    return list(json.loads((out / "report.json").read_text())["results"])
 
 
 def engine(name: str) -> Path:

@@ -38,11 +38,16 @@ Strings operators_to_blame(const Result& result, const Diagnosis* diagnosis) {
   return diagnosis == nullptr || diagnosis->op.empty() ? result.operators : Strings{diagnosis->op};
 }
 
+std::string what_to_blame(const Result& result, const Diagnosis* diagnosis) {
+  const Strings operators = operators_to_blame(result, diagnosis);
+  return is_whole_model(operators) ? result.case_name : join(operators, ",");
+}
+
 std::string key_of(const Result& result, const Diagnosis* diagnosis) {
-  return join({result.backend, std::string(name_of(result.status)),
-               join(operators_to_blame(result, diagnosis), ","),
-               diagnosis ? label_of(*diagnosis) : without_numbers(undiagnosed_cause(result))},
-              "\n");
+  return join(
+      {result.backend, std::string(name_of(result.status)), what_to_blame(result, diagnosis),
+       diagnosis ? label_of(*diagnosis) : without_numbers(undiagnosed_cause(result))},
+      "\n");
 }
 
 Strings keys_of(const Result& result) {
@@ -144,6 +149,7 @@ Finding FindingTally::finding_of(const Parts& parts, std::vector<const Result*> 
   finding.cause = causes.empty() ? undiagnosed_cause(smallest) : join(causes, " or ");
   finding.operators =
       operators_to_blame(smallest, causes.empty() ? nullptr : finding.diagnoses.data());
+  if (is_whole_model(finding.operators)) finding.model = smallest.case_name;
   return finding;
 }
 
@@ -182,11 +188,12 @@ std::vector<Finding> findings_of(const std::vector<Result>& results) {
   return tally.findings_in(results);
 }
 
+std::string subject_of(const Finding& finding) {
+  return finding.model.empty() ? join(finding.operators, ", ") : finding.model;
+}
+
 std::string describe(const Finding& finding) {
-  constexpr size_t kMostOperators = 4;
-  const std::string where = finding.operators.size() > kMostOperators
-                                ? counted(std::ssize(finding.operators), "operator")
-                                : join(finding.operators, ", ");
+  const std::string where = subject_of(finding);
   return concat(finding.count, " x ", name_of(finding.status), where.empty() ? "" : " in ", where,
                 " on ", finding.backend, ": ", finding.cause);
 }

@@ -30,6 +30,7 @@ struct Finding {
   std::string backend;
   Status status = Status::Mismatch;
   Strings operators;
+  std::string model;  // the name of a whole model, where no one operator is to blame
   std::string cause;
   std::vector<Diagnosis> diagnoses;  // of the smallest result, where all the others agree
   int64_t count = 0;
@@ -77,6 +78,9 @@ class FindingTally {
 
 // The largest first. They point into `results`, and do not depend on its order.
 std::vector<Finding> findings_of(const std::vector<Result>& results);
+
+// Its operators, or the name of a whole model.
+std::string subject_of(const Finding& finding);
 
 // "400 x mismatch in AveragePool on ort: divisor_counts_overhang"
 std::string describe(const Finding& finding);

@@ -1,10 +1,12 @@
 #include "reports/markdown.h"
 
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
 
 #include "reference/core/text.h"
+#include "reports/coverage.h"
 #include "reports/markup.h"
 #include "reports/result_summary.h"
 
@@ -36,6 +38,18 @@ std::string counts_table(const Report& report, const Digest& digest) {
   return markdown_table(header, rows);
 }
 
+std::string markdown_noise(const Digest& digest) {
+  std::vector<Strings> rows = noise_table(digest);
+  if (rows.empty()) return {};
+  Strings header = std::move(rows[0]);
+  rows.erase(rows.begin());
+  for (std::string& title : header) title[0] = static_cast<char>(std::toupper(title[0]));
+  for (Strings& row : rows) {
+    for (std::string& cell : row) cell = markdown_code(cell);
+  }
+  return markdown_table(header, rows, kTableRows, digest.calibrated_count - rows.size());
+}
+
 }  // namespace
 
 std::string markdown_warnings(const Strings& warnings) {
@@ -57,11 +71,13 @@ std::string report_to_markdown(const Report& report, const Digest& digest,
   const std::optional<Shard>& shard = report.invocation.shard;
   std::string text =
       concat("### Conformance", shard ? concat(", shard ", shard->index, "/", shard->count) : "",
-             ": ", run_headline(digest, problem), "\n\n", counts_table(report, digest));
+             ": ", run_headline(digest, problem), "\n\n", describe_coverage(digest), ".\n\n",
+             counts_table(report, digest));
   if (!rows.empty()) {
     text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows, kTableRows,
                            digest.unexpected.count - rows.size());
   }
+  text += markdown_noise(digest);
   if (!repro.empty()) text += concat("To run the first again:\n\n", markdown_block(repro));
   return text + markdown_warnings(report.warnings);
 }

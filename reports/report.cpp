@@ -11,7 +11,21 @@ constexpr std::string_view kStatusNames[] = {
     "pass",         "mismatch",    "compile_error", "run_error",    "crash",  "timeout",
     "invalid_case", "unsupported", "compiled",      "inconclusive", "skipped"};
 
+// In the order of Doubt.
+constexpr std::string_view kDoubtNames[] = {
+    "",          "no_expected_value",     "reference_gave_up", "random_draw",
+    "too_noisy", "narrow_sums",           "near_tie",          "spec_ambiguous",
+    "undefined", "stored_output_disputed"};
+
 }  // namespace
+
+std::string_view name_of(Doubt doubt) { return kDoubtNames[static_cast<int>(doubt)]; }
+
+std::optional<Doubt> doubt_from_name(std::string_view name) {
+  const auto* found = std::ranges::find(kDoubtNames, name);
+  if (found == std::end(kDoubtNames)) return std::nullopt;
+  return static_cast<Doubt>(found - kDoubtNames);
+}
 
 std::string_view name_of(Status status) { return kStatusNames[static_cast<int>(status)]; }
 
@@ -28,6 +42,8 @@ std::vector<std::string> status_names() {
 bool is_failure(Status status) {
   return Status::Mismatch <= status && status <= Status::InvalidCase;
 }
+
+bool is_verdict(Status status) { return status <= Status::Timeout; }
 
 bool comes_before(const Result& first, const Result& second) {
   return std::tie(first.suite, first.case_name, first.backend, first.variant) <

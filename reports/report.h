@@ -34,6 +34,26 @@ std::optional<Status> status_from_name(std::string_view name);
 std::vector<std::string> status_names();
 // Whether it fails a run that has no expectations file.
 bool is_failure(Status status);
+// Whether it says that the backend is right or wrong.
+bool is_verdict(Status status);
+
+// Why a result is inconclusive.
+enum class Doubt {
+  None,
+  NoExpectedValue,
+  ReferenceGaveUp,
+  RandomDraw,
+  TooNoisy,
+  NarrowSums,
+  NearTie,
+  SpecAmbiguous,
+  Undefined,
+  StoredOutputDisputed,
+};
+
+// "no_expected_value"; "" for None.
+std::string_view name_of(Doubt doubt);
+std::optional<Doubt> doubt_from_name(std::string_view name);
 
 using Strings = std::vector<std::string>;
 using StringMap = std::map<std::string, std::string>;
@@ -80,6 +100,10 @@ struct OutputDiff {
   double max_abs_error = 0;
   double max_rel_error = 0;
   uint64_t max_ulps = 0;
+  std::optional<double> noise_ratio;
+  std::optional<double> relative_rms_error;
+  std::optional<double> snr_db;
+  std::optional<double> cosine;
   std::vector<ElementDiff> elements;
 };
 
@@ -118,6 +142,7 @@ struct Result {
   std::string input_type;
   int64_t size = 0;
   Status status = Status::Skipped;
+  Doubt doubt = Doubt::None;
   bool unexpected = false;
   std::string expectation;  // what the expectations file says, in words
   std::string message;
@@ -175,6 +200,7 @@ struct Invocation {
   StringMap suites;            // from the name in results to the argument of --suite
   Strings options;             // those that change a verdict, as typed
   std::optional<Shard> shard;
+  bool requires_verdicts = false;
   std::string started;
   double duration_ms = 0;
 };

@@ -57,6 +57,10 @@ void fields(auto& f, OutputDiff& o) {
   f.always("max_abs_error", o.max_abs_error);
   f.always("max_rel_error", o.max_rel_error);
   f.always("max_ulps", o.max_ulps);
+  f("noise_ratio", o.noise_ratio);
+  f("relative_rms_error", o.relative_rms_error);
+  f("snr_db", o.snr_db);
+  f("cosine", o.cosine);
   f("elements", o.elements);
 }
 
@@ -90,6 +94,7 @@ void fields(auto& f, Finding& g) {
   f.always("backend", g.backend);
   f.always("status", g.status);
   f("operators", g.operators);
+  f("model", g.model);
   f.always("cause", g.cause);
   f("diagnoses", g.diagnoses);
   f.always("count", g.count);
@@ -117,6 +122,7 @@ void fields(auto& f, Result& r) {
   f("input_type", r.input_type);
   f("size", r.size);
   f.required("status", r.status);
+  f("doubt", r.doubt);
   f.always("unexpected", r.unexpected);
   f("expectation", r.expectation);
   f("message", r.message);
@@ -173,6 +179,7 @@ void fields(auto& f, Invocation& i) {
   f("suites", i.suites);
   f("options", i.options);
   f("shard", i.shard);
+  f("require_verdicts", i.requires_verdicts);
   f("started", i.started);
   f.always("duration_ms", i.duration_ms);
 }
@@ -205,6 +212,8 @@ struct Writer {
   static bool is_empty(const Scalar& value) { return value.index() == 0; }
   static bool is_empty(const Setting& value) { return value.index() == 0; }
   static bool is_empty(int64_t value) { return value == 0; }
+  static bool is_empty(bool flag) { return !flag; }
+  static bool is_empty(Doubt doubt) { return doubt == Doubt::None; }
   template <typename T>
   static bool is_empty(const T& value) {
     if constexpr (requires { value.has_value(); }) {
@@ -224,6 +233,7 @@ struct Writer {
   void write(std::string& text) { json.string(text); }
   void write(StringMap& table) { json.table(table); }
   void write(Status status) { json.string(name_of(status)); }
+  void write(Doubt doubt) { json.string(name_of(doubt)); }
   template <typename... Kinds>
   void write(std::variant<Kinds...>& value) {
     std::visit([this](auto& held) { this->write(held); }, value);
@@ -260,6 +270,9 @@ struct Reader {
     const std::optional<Status> known = status_from_name(json.get<std::string>());
     require<BadReport>(known.has_value(), json.dump(), " is not a status");
     status = *known;
+  }
+  static void read(const Json& json, Doubt& doubt) {
+    doubt = doubt_from_name(json.get<std::string>()).value_or(Doubt::None);
   }
   static void read(const Json& json, double& number) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();

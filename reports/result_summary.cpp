@@ -1,6 +1,8 @@
 #include "reports/result_summary.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "reference/core/text.h"
 #include "reports/markup.h"
@@ -22,6 +24,20 @@ std::string without_folders(std::string text) {
 std::string case_label(const Result& result) {
   return result.variant.empty() ? result.case_name
                                 : concat(result.case_name, " [", result.variant, "]");
+}
+
+bool is_whole_model(const Strings& operators) { return operators.size() > 4; }
+
+const OutputDiff* noisiest_output(const Result& result) {
+  const auto found = std::ranges::max_element(result.outputs, {}, &OutputDiff::noise_ratio);
+  return found != result.outputs.end() && found->noise_ratio ? &*found : nullptr;
+}
+
+std::string brief_number(double value, int digits) {
+  if (!std::isfinite(value)) return number_text(value);
+  char text[32];
+  return {text,
+          std::to_chars(text, text + sizeof text, value, std::chars_format::general, digits).ptr};
 }
 
 Strings diagnosis_ids(const Result& result) {

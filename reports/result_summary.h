@@ -11,6 +11,14 @@ namespace conformance {
 // "test_conv [winograd]"
 std::string case_label(const Result& result);
 
+// A case with so many operators that their list says less than its name.
+bool is_whole_model(const Strings& operators);
+
+// The output with the largest noise_ratio; null if none has one.
+const OutputDiff* noisiest_output(const Result& result);
+
+std::string brief_number(double value, int digits = 3);
+
 // Distinct and sorted.
 Strings diagnosis_ids(const Result& result);
 

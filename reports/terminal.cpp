@@ -3,17 +3,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
 
 #include "reference/core/text.h"
+#include "reports/coverage.h"
+#include "reports/result_summary.h"
 #include "reports/text_table.h"
 
 namespace conformance {
 namespace {
 
 constexpr size_t kMostInFull = 20;
+constexpr int64_t kFewElements = 16;
 constexpr size_t kMostInBrief = Digest::kMostListed;
 constexpr std::string_view kRed = "1;31";
 constexpr std::string_view kGreen = "1;32";
@@ -21,12 +22,6 @@ constexpr std::string_view kYellow = "1;33";
 
 std::string paint(std::string_view text, std::string_view colour, const TerminalStyle& style) {
   return style.has_colour ? concat("\033[", colour, "m", text, "\033[0m") : std::string(text);
-}
-
-std::string brief_number(double value) {
-  if (!std::isfinite(value)) return number_text(value);
-  char text[32];
-  return {text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, 3).ptr};
 }
 
 std::string scalar_text(const Scalar& scalar) {
@@ -60,7 +55,14 @@ std::vector<const ElementDiff*> shown_elements(const OutputDiff& output, size_t 
 }
 
 std::string format_output(const OutputDiff& output, const TerminalStyle& style) {
-  if (output.elements.empty()) return {};
+  const bool is_first_set = output.data_set.empty() || output.data_set == "test_data_set_0";
+  // On a few elements, the table says more than these measures do.
+  const bool is_listed_whole = !output.noise_ratio && output.element_count <= kFewElements;
+  const std::string size = is_listed_whole ? "" : describe_error_size(output);
+  std::string head = concat("  ", printable(concat(output.name, ": ", output.dtype, output.shape)),
+                            is_first_set ? "" : " in " + printable(output.data_set), "\n",
+                            size.empty() ? "" : concat("    ", size, "\n"));
+  if (output.elements.empty()) return head;
   const bool reference_differs = std::ranges::any_of(output.elements, [](const ElementDiff& e) {
     return scalar_text(e.reference) != scalar_text(e.expected);
   });
@@ -75,10 +77,7 @@ std::string format_output(const OutputDiff& output, const TerminalStyle& style) 
   const int64_t listed =
       output.mismatch_count > 0 ? output.mismatch_count : output.inconclusive_count;
   const int64_t hidden = listed - (std::ssize(rows) - 1);
-  const bool is_first_set = output.data_set.empty() || output.data_set == "test_data_set_0";
-  return concat("  ", printable(concat(output.name, ": ", output.dtype, output.shape)),
-                is_first_set ? "" : " in " + printable(output.data_set), "\n",
-                format_table(rows, "lrrrrll", "    "),
+  return concat(head, format_table(rows, "lrrrrll", "    "),
                 hidden > 0 ? concat("    and ", hidden, " more\n") : "");
 }
 
@@ -164,6 +163,17 @@ std::string format_remarks(const Digest& digest, const TerminalStyle& style) {
   return text;
 }
 
+std::string format_noise(const Digest& digest) {
+  std::vector<Strings> rows = noise_table(digest);
+  if (rows.empty()) return {};
+  for (Strings& row : rows) {
+    for (std::string& cell : row) cell = printable(cell);
+  }
+  const int64_t hidden = digest.calibrated_count - std::ssize(digest.noisiest);
+  return concat(format_table(rows, "llllrrrr"),
+                hidden > 0 ? concat("and ", hidden, " more with a lower noise ratio\n") : "", "\n");
+}
+
 std::string format_summary(const Report& report, const Digest& digest) {
   std::vector<Strings> rows = {status_names()};
   rows[0].insert(rows[0].begin(), {"backend", "version"});
@@ -201,8 +211,10 @@ std::string format_result(const Result& result, const TerminalStyle& style) {
   bool elements_have_flags = false;
   size_t tables = 0;
   for (const OutputDiff& output : result.outputs) {
-    if (output.elements.empty() || ++tables > style.most_elements) continue;
+    if ((output.elements.empty() && !output.noise_ratio) || ++tables > style.most_elements)
+      continue;
     text += format_output(output, style);
+    if (output.elements.empty()) continue;
     elements_have_flags = elements_have_flags || output.elements[0].flags == result.flags;
   }
   if (!elements_have_flags) text += labelled("flags", join(result.flags, ", "));
@@ -227,7 +239,7 @@ std::string format_report(const Report& report, const Digest& digest, const Term
                    printable(warning.substr(0, kLongestWarning), "  "),
                    warning.size() > kLongestWarning ? "... (the rest is in the report)" : "", "\n");
   }
-  return text + format_summary(report, digest);
+  return text + format_noise(digest) + format_summary(report, digest);
 }
 
 }  // namespace conformance

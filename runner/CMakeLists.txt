@@ -5,9 +5,10 @@ conformance_library(runner FOLDERS *
 set_property(SOURCE run/provenance.cpp PROPERTY
   COMPILE_DEFINITIONS CONFORMANCE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB comparison CONFIGURE_DEPENDS compare/*.cpp diagnose/*.cpp)
+file(GLOB comparison CONFIGURE_DEPENDS compare/*.cpp diagnose/*.cpp noise/*.cpp verdict/*.cpp)
 set_property(SOURCE ${comparison} APPEND PROPERTY COMPILE_OPTIONS ${CONFORMANCE_SANITIZER_OPTIONS})
-conformance_hot_sources(compare/*.cpp expectations/*.cpp run/*.cpp supervise/*.cpp)
+conformance_hot_sources(compare/*.cpp evaluate/*.cpp expectations/*.cpp noise/*.cpp run/*.cpp
+  supervise/*.cpp verdict/*.cpp)
 
 add_executable(conformance cli/main.cpp)
 target_compile_options(conformance PRIVATE ${CONFORMANCE_SANITIZER_OPTIONS})

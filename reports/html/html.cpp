@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "reference/core/text.h"
+#include "reports/coverage.h"
 #include "reports/findings.h"
 #include "reports/report_json.h"
 #include "reports/result_summary.h"
@@ -65,7 +66,8 @@ Json output_json(const OutputDiff& output, size_t most_listed) {
   Json json = {{"name", output.name},
                {"data_set", output.data_set},
                {"dtype", output.dtype},
-               {"message", output.message}};
+               {"message", output.message},
+               {"error_size", describe_error_size(output)}};
   const auto add_count = [&](const char* key, size_t count) {
     if (count > 0) json[key] = count;
   };
@@ -112,7 +114,7 @@ Json finding_json(const Finding& finding, const Result* first) {
   }
   Json members = Json::array();
   for (const Result* result : finding.results) members.push_back(result - first);
-  return {{"operators", finding.operators}, {"cause", finding.cause},
+  return {{"subject", subject_of(finding)}, {"cause", finding.cause},
           {"texts", std::move(texts)},      {"shared", shared},
           {"opsets", finding.opsets},       {"results", std::move(members)}};
 }
@@ -138,7 +140,7 @@ Json index_json(const PageContents& contents, const std::vector<Finding>& findin
                             number(result.variant), number(std::string(name_of(result.status))),
                             number(cause_of(result)), number(result.message),
                             list(result.operators), list(result.flags), result.opset,
-                            result.unexpected ? 1 : 0});
+                            result.unexpected ? 1 : 0, is_whole_model(result.operators) ? 1 : 0});
   }
   for (const Finding& finding : findings) {
     json["findings"].push_back(finding_json(finding, results.data()));

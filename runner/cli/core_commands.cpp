@@ -25,6 +25,7 @@ void add_run(CLI::App& app, Action& action) {
   add_run_options(run, *a);
   run.add_flag("--update-expectations", a->update_expectations, "Record these results as expected");
   run.add_flag("--ignore-expectations", a->ignore_expectations, "Let every failure fail the run");
+  run.add_flag("--require-verdicts", a->require_verdicts, "Exit 2 if any case has no verdict");
   add_ci_options(run, a->ci);
   run.footer([] {
     return "Examples:\n  conformance run --config default\n"

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "reference/core/errors.h"
+#include "reports/coverage.h"
 #include "reports/report_json.h"
 #include "reports/terminal.h"
 #include "reports/text_table.h"
@@ -38,8 +39,8 @@ int finish_with_report(const Report& report, const Digest& digest, const fs::pat
   const int64_t unexpected = digest.unexpected.count;
   const std::string verdict =
       unexpected > 0 ? counted(unexpected, "unexpected result") : "Every result is as expected";
-  print(concat("\n", problem.empty() ? verdict + ". " : "",
-               "Report: ", printable((out / "report.json").string()), "\n"));
+  print(concat("\n", problem.empty() ? verdict + ". " : "", describe_coverage(digest),
+               ". Report: ", printable((out / "report.json").string()), "\n"));
   if (!problem.empty())
     std::fputs(concat("conformance: ", printable(problem, "  "), "\n").c_str(), stderr);
   return exit_code_of(report, digest);

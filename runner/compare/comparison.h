@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "reports/report.h"
-#include "runner/compare/element.h"
 #include "runner/compare/reference_run.h"
 #include "runner/config/tolerance.h"
+#include "runner/verdict/verdict.h"
 
 namespace conformance {
 
@@ -22,11 +22,12 @@ struct ComparedOutput {
 };
 
 struct Comparison {
-  Status status = Status::Pass;  // or Mismatch, or Inconclusive
-  std::string message;
-  Strings flags;
+  Evidence evidence;
+  Strings flags;  // beside those of the decision
   std::vector<OutputDiff> outputs;
   std::vector<ComparedOutput> compared;  // one for each of `outputs`
+
+  Status status() const { return decide(evidence).status; }
 };
 
 struct CompareSettings {
@@ -40,7 +41,9 @@ struct CompareSettings {
   const Tolerances& tolerances;
   int64_t max_elements = 0;
   Against against = Against::Stored;
-  double engine_epsilon = 0;  // see Standard
+  // Whether to run the reference with noise for what its bounds leave open.
+  bool calibrates = true;
+  bool declares_precision = false;
 };
 
 // Holds outputs to their expected values: structure, types, shapes, then every element.

@@ -5,18 +5,23 @@
 #include <set>
 #include <utility>
 
-#include "reference/reference.h"
+#include "runner/verdict/stored_outputs.h"
 
 namespace conformance {
 namespace {
 
-bool draws_at_random(const Model& model) {
-  bool draws = false;
-  for_each_node(model.graph, [&](const Node& node) {
-    draws = draws || node.op.starts_with("Random") || node.op == "Bernoulli" ||
-            node.op == "Multinomial" || (node.op == "Dropout" && node.inputs.size() > 2);
-  });
-  return draws;
+// Whether every wrong output might be right by a bound, had the reference given one.
+bool needs_bounds(const Comparison& comparison) {
+  using Kind = ToleranceRule::Kind;
+  for (size_t i = 0; i < comparison.outputs.size(); ++i) {
+    const ComparedOutput& output = comparison.compared[i];
+    if (!output.standard || comparison.outputs[i].mismatch_count == 0) continue;
+    const Kind rule = output.standard->rule.kind;
+    const bool is_fixed =
+        is_float(output.actual->dtype()) && rule != Kind::Auto && rule != Kind::Bound;
+    if (is_fixed || misses_stored_output_grossly(*output.actual, *output.standard)) return false;
+  }
+  return comparison.evidence.faults.empty();
 }
 
 }  // namespace
@@ -25,26 +30,32 @@ Judge::Judge(const Case& test_case, std::string case_name, JudgeSettings setting
     : case_(test_case),
       case_name_(std::move(case_name)),
       operators_(operators_of(test_case.model)),
-      settings_(std::move(settings)) {
-  // Stored outputs settle most cases without bounds, which cost more than the values.
-  RunOptions options = settings_.reference_options;
-  options.bounds = has_tried_bounds_ = !std::ranges::all_of(
-      test_case.data_sets, [](const DataSet& set) { return set.stored_outputs.has_value(); });
-  reference_ = run_case_on_reference(case_, builtin_registry(), options, settings_.timeout_seconds);
-}
+      settings_(std::move(settings)),
+      // Stored outputs settle most cases without bounds, which cost more than the values.
+      reference_(run(!std::ranges::all_of(test_case.data_sets, [](const DataSet& set) {
+        return set.stored_outputs.has_value();
+      }))) {}
 
-ReferenceRun Judge::run(const Registry& registry, std::vector<std::string_view> readings) const {
+ReferenceRun Judge::run(bool bounds, const Arithmetic& arithmetic,
+                        std::vector<std::string_view> readings) const {
   RunOptions options = settings_.reference_options;
-  options.bounds = true;
+  options.bounds = bounds;
   options.other_readings = std::move(readings);
-  return run_case_on_reference(case_, registry, options, settings_.timeout_seconds);
+  return run_case_on_reference(case_, {std::move(options), settings_.timeout_seconds, arithmetic});
 }
 
-void Judge::add_bounds() {
-  if (reference_.failure || std::exchange(has_tried_bounds_, true)) return;
-  if (ReferenceRun bounded = run(builtin_registry()); !bounded.failure) {
-    reference_ = std::move(bounded);
-  }
+// It may have failed.
+const ReferenceRun& Judge::bounded_run_in(const Arithmetic& arithmetic) {
+  if (reference_.failure || (reference_.has_bounds && !arithmetic.is_narrow())) return reference_;
+  const auto [entry, is_new] = other_runs_.try_emplace(arithmetic);
+  if (is_new) entry->second = run(true, arithmetic);
+  if (arithmetic.is_narrow() || entry->second.failure) return entry->second;
+  return reference_ = std::move(entry->second);
+}
+
+const ReferenceRun& Judge::bounded_reference() {
+  bounded_run_in({});
+  return reference_;
 }
 
 Strings Judge::case_flags() const {
@@ -57,68 +68,74 @@ Strings Judge::case_flags() const {
   return {flags.begin(), flags.end()};
 }
 
-Comparison Judge::compare(const CaseOutputs& actual, const Tolerances& tolerances) {
-  const CompareSettings settings{case_name_, operators_, tolerances, settings_.max_elements};
+CompareSettings Judge::settings_for(const Tolerances& tolerances) const {
+  return {case_name_, operators_, tolerances, settings_.max_elements};
+}
+
+Comparison Judge::compare(const CaseOutputs& actual, const Tolerances& tolerances,
+                          const Arithmetic& arithmetic) {
+  CompareSettings settings = settings_for(tolerances);
+  settings.declares_precision = arithmetic.is_declared;
+  const bool has_its_bounds = reference_.has_bounds && !arithmetic.is_narrow();
+  settings.calibrates = has_its_bounds;
   Comparison comparison = compare_outputs(actual, case_, reference_, settings);
-  if (comparison.status == Status::Pass || has_tried_bounds_) return comparison;
-  add_bounds();
-  return compare_outputs(actual, case_, reference_, settings);
+  if (comparison.status() == Status::Pass || has_its_bounds || reference_.failure)
+    return comparison;
+
+  const ReferenceRun& bounded = bounded_run_in(arithmetic);
+  if (bounded.failure) {
+    const Explanation why{Doubt::ReferenceGaveUp,
+                          "the reference gave no rounding bounds: " + bounded.message};
+    comparison.evidence.undecided = why;
+    if (needs_bounds(comparison)) comparison.evidence.excuse = why;
+    return comparison;
+  }
+  settings.calibrates = true;
+  comparison = compare_outputs(actual, case_, bounded, settings);
+  if (arithmetic.is_narrow()) comparison.flags.emplace_back("bound_widened");
+  return comparison;
 }
 
 Status Judge::status_against(const CaseOutputs& actual, const ReferenceRun& run,
                              const Tolerances& tolerances) const {
   if (run.failure) return *run.failure;
-  return compare_outputs(
-             actual, case_, run,
-             {case_name_, operators_, tolerances, 0, CompareSettings::Against::Reference})
-      .status;
+  const CompareSettings settings{case_name_, operators_, tolerances, 0,
+                                 CompareSettings::Against::Reference};
+  return compare_outputs(actual, case_, run, settings).status();
 }
 
-Comparison Judge::judge(const CaseOutputs& actual, const Tolerances& tolerances) {
-  Comparison comparison = compare(actual, tolerances);
-  if (comparison.status != Status::Mismatch) return comparison;
-  const auto doubt = [&](const std::string& why) {
-    comparison.status = Status::Inconclusive;
-    comparison.message += ", but " + why;
-  };
-  if (reference_.failure) {
-    const bool has_right_form = std::ranges::all_of(
-        comparison.outputs, [](const OutputDiff& output) { return output.message.empty(); });
-    if (has_right_form && !comparison.outputs.empty() && draws_at_random(case_.model)) {
-      doubt("the stored outputs are one random draw, and the reference cannot judge another");
-    }
-  } else if (case_.has_stored_outputs() &&
-             status_against(actual, reference_, tolerances) == Status::Pass &&
-             judge_reference(tolerances).status != Status::Pass) {
-    doubt("the backend agrees with the reference against the stored output");
+Comparison Judge::judge(const CaseOutputs& actual, const Tolerances& tolerances,
+                        Arithmetic arithmetic) {
+  if (arithmetic.values && !reference_.work.types.contains(arithmetic.values->stands_in_for)) {
+    arithmetic.values = nullptr;
+  }
+  Comparison comparison = compare(actual, tolerances, arithmetic);
+  if (comparison.status() != Status::Mismatch || reference_.failure) return comparison;
+  const ReferenceRun& bounded = bounded_run_in(arithmetic);
+  const ReferenceRun& own = bounded.failure ? reference_ : bounded;
+  if (case_.has_stored_outputs() && judge_reference(tolerances).status() != Status::Pass &&
+      status_against(actual, own, tolerances) == Status::Pass) {
+    comparison.evidence.excuse = {
+        Doubt::StoredOutputDisputed,
+        "the backend agrees with the reference against the stored output"};
   } else {
-    consider_other_readings(actual, comparison);
+    consider_other_readings(actual, own, comparison.evidence);
   }
   return comparison;
 }
 
-Comparison Judge::judge(const CaseOutputs& actual, const Tolerances& tolerances,
-                        const NumericalNotes& notes) {
-  Comparison strict = judge(actual, tolerances);
-  if (strict.status == Status::Pass || !notes.widen_bounds()) return strict;
-  const auto [entry, is_new] = widened_.try_emplace(notes);
-  ReferenceRun& widened = entry->second;
-  if (is_new) widened = run(notes.registry());
-  if (widened.failure) return strict;
-
-  Comparison wider = compare_outputs(actual, case_, widened,
-                                     {.case_name = case_name_,
-                                      .operators = operators_,
-                                      .tolerances = tolerances,
-                                      .max_elements = settings_.max_elements,
-                                      .engine_epsilon = notes.tf32 ? kTf32Epsilon : 0});
-  if (wider.status != Status::Pass && strict.status != Status::Mismatch) return strict;
-  wider.flags.emplace_back("bound_widened");
-  return wider;
+Comparison Judge::judge_by_noise(const CaseOutputs& actual, const Arithmetic& arithmetic) {
+  const Tolerances by_bound{{ToleranceRule::Kind::Bound}};
+  return compare_outputs(actual, case_, bounded_run_in(arithmetic),
+                         {.case_name = case_name_,
+                          .operators = operators_,
+                          .tolerances = by_bound,
+                          .against = CompareSettings::Against::Reference,
+                          .declares_precision = true});
 }
 
 Comparison Judge::judge_reference(const Tolerances& tolerances) {
-  if (reference_.has_random_output()) add_bounds();
+  if (reference_.has_random_output()) bounded_reference();
   CaseOutputs own;
   CaseOutputs stored;
   for (size_t set = 0; set < case_.data_sets.size(); ++set) {
@@ -130,17 +147,20 @@ Comparison Judge::judge_reference(const Tolerances& tolerances) {
     }
   }
   if (reference_.has_random_output() && status_against(own, reference_) != Status::Pass) {
-    return compare_outputs(own, case_, reference_,
-                           {case_name_, operators_, tolerances, settings_.max_elements,
-                            CompareSettings::Against::Reference});
+    CompareSettings settings = settings_for(tolerances);
+    settings.against = CompareSettings::Against::Reference;
+    return compare_outputs(own, case_, reference_, settings);
   }
-  Comparison comparison = compare(own, tolerances);
-  if (comparison.status == Status::Mismatch) consider_other_readings(stored, comparison);
+  Comparison comparison = compare(own, tolerances, {});
+  if (comparison.status() == Status::Mismatch) {
+    consider_other_readings(stored, reference_, comparison.evidence);
+  }
   return comparison;
 }
 
 // Tries the smallest sets of other readings first. One reading can bring up a further ambiguity.
-void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& comparison) const {
+void Judge::consider_other_readings(const CaseOutputs& actual, const ReferenceRun& own,
+                                    Evidence& evidence) const {
   constexpr size_t kMostRuns = 16;
   using Readings = std::set<const Ambiguity*>;
   std::deque<Readings> queue;
@@ -151,9 +171,9 @@ void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& compa
       if (std::ranges::count(queue, next) == 0) queue.push_back(std::move(next));
     }
   };
-  extend({}, reference_);
+  extend({}, own);
   // Outputs that our own reading gives too, under a looser rule, are not another reading's.
-  if (queue.empty() || status_against(actual, reference_) != Status::Mismatch) return;
+  if (queue.empty() || status_against(actual, own) != Status::Mismatch) return;
 
   std::string wrong_reading;
   for (size_t i = 0; i < std::min(queue.size(), kMostRuns); ++i) {
@@ -164,25 +184,20 @@ void Judge::consider_other_readings(const CaseOutputs& actual, Comparison& compa
       ids.push_back(ambiguity->id);
       words.emplace(ambiguity->other_reading);
     }
-    const ReferenceRun other = run(builtin_registry(), ids);
+    const ReferenceRun other = run(true, own.settings.arithmetic, ids);
     extend(readings, other);
     if (other.failure || status_against(actual, other) == Status::Mismatch) continue;
     const std::string reading = join({words.begin(), words.end()}, " and ");
     if (std::ranges::all_of(readings, &Ambiguity::engines_differ)) {
-      comparison.status = Status::Inconclusive;
-      comparison.message = "the spec allows this answer too: it is what you get if " + reading;
+      evidence.excuse = {Doubt::SpecAmbiguous,
+                         "the spec allows this answer too: it is what you get if " + reading};
       return;
     }
     if (wrong_reading.empty()) wrong_reading = reading;
   }
   if (wrong_reading.empty()) return;
-  comparison.message +=
-      concat("; it is what you get if ", wrong_reading, ", a reading that engines agree is wrong");
-}
-
-const ReferenceRun& Judge::bounded_reference() {
-  add_bounds();
-  return reference_;
+  evidence.remark =
+      concat("it is what you get if ", wrong_reading, ", a reading that engines agree is wrong");
 }
 
 }  // namespace conformance

@@ -1,4 +1,4 @@
-#include "runner/compare/numerical_notes.h"
+#include "backends/protocol/numerical_notes.h"
 
 #include <gmock/gmock.h>
 
@@ -76,16 +76,22 @@ class NotedEngine : public testing::Test {
     return y;
   }
 
-  static Comparison judge(const std::string& node, int opset, Values inputs, const Tensor& y,
-                          const Strings& notes) {
+  static Decision judge(const std::string& node, int opset, Values inputs, const Tensor& y,
+                        const Strings& notes) {
     const std::string text = concat(R"(<ir_version: 7, opset_import: ["" : )", opset,
                                     "]> g (float[] a, float[] b) => (float[] y) {", node, "}");
     const Case test_case{.model = parse_model(parse_text_case(text).model_bytes),
                          .data_sets = {{"set", std::move(inputs)}}};
-    return Judge(test_case, "case", {}).judge({{y}}, {}, NumericalNotes(notes));
+    const protocol::NumericalNotes noted(notes);
+    const Comparison comparison =
+        Judge(test_case, "case", {})
+            .judge({{y}}, {}, {.tf32 = noted.tf32, .transform_growth = noted.transform_growth});
+    Decision decision = decide(comparison.evidence);
+    decision.flags = comparison.flags;
+    return decision;
   }
 
-  Comparison judge(const Floats& y, const Strings& notes) const {
+  Decision judge(const Floats& y, const Strings& notes) const {
     return judge("y = Conv(a, b)", 22, {tensor({1, 1, 18}, x), tensor({1, 1, 3}, w)},
                  tensor({1, 1, kOutputs}, y), notes);
   }
@@ -101,7 +107,7 @@ TEST_F(NotedEngine, PassesOnlyWithItsNote) {
   for (const auto& [y, notes] : engines) {
     SCOPED_TRACE(notes[0]);
     EXPECT_EQ(judge(y, {"tensor_core", "nondeterministic"}).status, Status::Mismatch);
-    const Comparison noted = judge(y, notes);
+    const Decision noted = judge(y, notes);
     EXPECT_EQ(noted.status, Status::Pass) << noted.message;
     EXPECT_THAT(noted.flags, testing::Contains("bound_widened"));
   }

@@ -5,7 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "reference/exec/interpreter.h"
+#include "reference/reference.h"
+#include "runner/noise/wider_bounds.h"
 #include "text/limit_settings.h"
 
 namespace conformance {
@@ -48,17 +49,24 @@ bool ReferenceRun::has_random_output() const {
   });
 }
 
-ReferenceRun run_case_on_reference(const Case& test_case, const Registry& registry,
-                                   RunOptions options, double timeout_seconds) {
+RunOptions with_deadline(RunOptions options, double seconds) {
   using Clock = std::chrono::steady_clock;
-  const std::function<bool()> is_interrupted = std::move(options.should_stop);
-  const Clock::time_point start = Clock::now();
-  options.should_stop = [&] {
+  options.should_stop = [is_interrupted = std::move(options.should_stop), start = Clock::now(),
+                         seconds] {
     return (is_interrupted && is_interrupted()) ||
-           std::chrono::duration<double>(Clock::now() - start).count() > timeout_seconds;
+           std::chrono::duration<double>(Clock::now() - start).count() > seconds;
   };
+  return options;
+}
 
-  ReferenceRun run{.has_bounds = options.bounds};
+ReferenceRun run_case_on_reference(const Case& test_case, const ReferenceSettings& settings) {
+  RunOptions options = with_deadline(settings.options, settings.timeout_seconds);
+  if (settings.arithmetic.is_narrow()) {
+    options.around_kernel = [&](const Call& call, Kernel kernel) {
+      return with_wider_bounds(call, kernel, settings.arithmetic);
+    };
+  }
+  ReferenceRun run{.has_bounds = options.bounds, .settings = settings};
   options.on_node = [&](const Call& call, const Values& outputs) {
     run.windows.back().note(call);
     note_output_windows(call, run.output_windows.back());
@@ -68,14 +76,14 @@ ReferenceRun run_case_on_reference(const Case& test_case, const Registry& regist
     for (const DataSet& data_set : test_case.data_sets) {
       run.windows.emplace_back();
       run.output_windows.emplace_back();
-      run.results.push_back(interpret(registry, test_case.model, data_set.inputs, options));
+      run.results.push_back(run_reference(test_case.model, data_set.inputs, options));
       if (data_set.stored_outputs)
         share_with_stored(*data_set.stored_outputs, run.results.back().outputs);
     }
     return run;
   } catch (const Cancelled&) {
-    if (is_interrupted && is_interrupted()) throw;
-    return {Status::Timeout, concat("the reference needs over ", timeout_seconds, " s")};
+    if (settings.is_interrupted()) throw;
+    return {Status::Timeout, concat("the reference needs over ", settings.timeout_seconds, " s")};
   } catch (const Unsupported& error) {
     return {Status::Unsupported, error.what()};
   } catch (const InvalidModel& error) {

@@ -5,6 +5,8 @@
 #include <queue>
 #include <utility>
 
+#include "runner/verdict/error_size.h"
+
 namespace conformance {
 namespace {
 
@@ -92,11 +94,13 @@ OutputDiff diff_tensors(const Tensor& actual, const Standard& standard, int64_t 
   const bool is_all_defined = !standard.reference || !standard.reference->has_errors();
   const NumberReader expected_numbers(standard.expected);
   const NumberReader actual_numbers(actual);
+  ErrorSize size;
   for (int64_t offset = 0; offset < actual.size(); ++offset) {
     if (holds_floats) {
       const double expected = expected_numbers.number(offset);
       const double got = actual_numbers.number(offset);
       count_non_finite(expected, got, diff);
+      if (is_all_defined || !std::isnan(standard.reference->error(offset))) size.add(got, expected);
       if (got == expected && is_all_defined) {  // the commonest case, which every rule passes
         ++tally[static_cast<int>(Verdict::Pass)];
         continue;
@@ -122,6 +126,8 @@ OutputDiff diff_tensors(const Tensor& actual, const Standard& standard, int64_t 
       doubts.add(offset, error.absolute);
     }
   }
+  if (holds_floats && !is_random && diff.undefined_count < actual.size()) size.report(diff);
+  if (standard.calibration) diff.noise_ratio = standard.calibration->noise_ratio;
   for (const int64_t offset : std::move(diff.mismatch_count > 0 ? mismatches : doubts).offsets()) {
     diff.elements.push_back(describe_element(actual, standard, judge, offset));
   }

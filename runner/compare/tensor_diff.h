@@ -1,14 +1,9 @@
 #pragma once
 
-#include <array>
-
 #include "reports/report.h"
-#include "runner/compare/element.h"
+#include "runner/verdict/verdict.h"
 
 namespace conformance {
-
-// How many elements got each Verdict.
-using Tally = std::array<int64_t, kVerdictCount>;
 
 // Compares in one pass, with no copy of either tensor, and adds to `tally`. Lists at most
 // `max_elements` of the elements that do not pass: half the first ones, and the rest the worst.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/ops/traits.h"
+
 namespace conformance {
 namespace {
 
@@ -48,6 +50,18 @@ void Work::note(const Call& call, const Values& outputs) {
   const int64_t terms = written > 0 ? terms_per_element(call, read, written) : 1;
   operations += kOperationsPerNode + read + written * terms;
   longest_sum = std::max(longest_sum, terms);
+
+  ++nodes;
+  for (const Values* values : {&call.values(), &outputs}) {
+    for (const Value& value : *values) {
+      if (value.is_tensor()) types.insert(value.tensor().dtype());
+    }
+  }
+  const OperatorTraits traits = traits_of(call);
+  has_steps = has_steps || traits.steps != Steps::None;
+  if (traits.terms > 1 && info(call.tracked(0).dtype()).bits == 16) {
+    narrow_sums = call.tracked(0).dtype();
+  }
 }
 
 }  // namespace conformance

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "reference/exec/call.h"
 
@@ -10,6 +11,10 @@ namespace conformance {
 struct Work {
   int64_t operations = 0;
   int64_t longest_sum = 1;  // the most terms that went into one element of one node
+  int64_t nodes = 0;
+  std::set<DType> types;                 // of the tensors that nodes read or gave
+  DType narrow_sums = DType::Undefined;  // a 16-bit type whose values were summed
+  bool has_steps = false;                // see Steps
 
   void note(const Call& call, const Values& outputs);
 };

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include "reference/core/errors.h"
 #include "runner/commands/output_draft.h"
+#include "runner/config/arithmetic.h"
 #include "runner/config/backend_types.h"
 #include "runner/config/json_view.h"
 #include "runner/config/usage_error.h"
@@ -110,7 +111,8 @@ BackendType read_backend_type(const JsonView& json) {
 }
 
 BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
-  Strings keys = {"name", "type", "env", "expectations", "optional", "tolerance", "skip"};
+  Strings keys = {"name",     "type",      "env",       "expectations",
+                  "optional", "tolerance", "precision", "skip"};
   if (!json.find("type")) {
     // A misspelt "type" is better reported as such than as a missing one.
     for (const auto& [key, value] : json.members()) {
@@ -130,6 +132,9 @@ BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
   if (const auto env = json.find("env")) backend.env = read_table(*env);
   if (const auto optional = json.find("optional")) backend.is_optional = optional->flag();
   if (const auto rule = json.find("tolerance")) backend.tolerances = read_tolerances(*rule);
+  if (const auto precision = json.find("precision")) {
+    backend.precision = precision->choice("precision", precision_names());
+  }
   if (const auto skips = json.find("skip")) backend.skips = read_skips(*skips);
   if (const auto file = json.find("expectations")) {
     backend.expectations = read_expectations_source(*file, folder);

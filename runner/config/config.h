@@ -27,6 +27,7 @@ struct BackendConfig {
   bool is_optional = false;
   ExpectationsSource expectations;  // empty without an expectations file
   std::optional<Tolerances> tolerances;
+  std::string precision;  // one of precision_names(), or empty
   std::vector<Skip> skips;
 };
 

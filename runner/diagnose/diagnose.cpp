@@ -78,6 +78,8 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
   const Model& model = judge.test_case().model;
   const Observation observation(judge.test_case(), actual, reference);
 
+  if (!observation.has_wrong_output()) return {};
+
   int64_t runs_left = std::clamp(kBudget / std::max<int64_t>(reference.work.operations, 1),
                                  kFewestRivals, kMostRivals);
   std::vector<Diagnosis> found = find_window_faults(judge, observation);

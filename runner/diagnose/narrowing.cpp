@@ -1,7 +1,6 @@
 #include "runner/diagnose/narrowing.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "reference/reference.h"
 
@@ -27,14 +26,6 @@ Outputs narrow(const Call& call) {
 }
 
 }  // namespace
-
-double NarrowFormat::round(double value, bool truncates) const {
-  uint32_t bits = layout.encode(value);
-  if (truncates && std::abs(layout.decode(bits)) > std::abs(value)) --bits;
-  return layout.decode(bits);
-}
-
-double NarrowFormat::roundoff() const { return std::ldexp(1.0, -layout.mantissa_bits - 1); }
 
 bool has_products(const Graph& graph) { return std::ranges::any_of(graph.nodes, multiplies); }
 

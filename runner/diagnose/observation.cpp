@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "runner/verdict/policy.h"
+
 namespace conformance {
 namespace {
 
@@ -95,7 +97,16 @@ Verdict Agreement::verdict(int64_t offset) const {
   const Verdict verdict = judge_.verdict(offset, error);
   // An engine whose exp is a little outside its budget can still have a fault worth naming.
   const bool is_close = standard_.expected.dtype() == DType::Float32 && error.relative <= 1e-5;
-  return is_close && verdict != Verdict::Undefined ? Verdict::Pass : verdict;
+  if (is_close && verdict != Verdict::Undefined) return Verdict::Pass;
+  // A diagnosis asks less than a verdict does: ONNX's tolerance, within a bound that says
+  // something.
+  if (verdict != Verdict::TooWide || !is_float(standard_.expected.dtype())) return verdict;
+  const double scale = judge_.scale_at(offset);
+  const double closeness = std::max(kPolicy.close_agreement,
+                                    2 * kPolicy.trusted_relative_error(standard_.expected.dtype()));
+  const bool is_near =
+      standard_.expected.error(offset) <= scale && error.absolute <= closeness * scale;
+  return is_near ? Verdict::Pass : verdict;
 }
 
 bool Agreement::has_mismatch() const {
@@ -124,6 +135,14 @@ Observation::Observation(const Case& test_case, const CaseOutputs& actual,
 bool Observation::is_wrong(size_t tensor) const {
   return !have_same_form(actual_[tensor], reference_[tensor]) ||
          Agreement(actual_[tensor], reference_[tensor]).has_mismatch();
+}
+
+bool Observation::has_wrong_output() const {
+  if (actual_.size() != reference_.size()) return true;
+  for (size_t tensor = 0; tensor < actual_.size(); ++tensor) {
+    if (is_wrong(tensor)) return true;
+  }
+  return false;
 }
 
 bool Observation::any_input(const std::function<bool(double)>& holds) const {

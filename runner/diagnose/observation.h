@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runner/compare/comparison.h"
-#include "runner/compare/element.h"
+#include "runner/verdict/element.h"
 
 namespace conformance {
 
@@ -46,6 +46,8 @@ class Observation {
   // Of the graph's output that holds a tensor of actual().
   const std::string& name(size_t tensor) const { return names_[tensor]; }
   bool is_wrong(size_t tensor) const;
+  // By the worst-case bound. No fault can be named without one.
+  bool has_wrong_output() const;
   // Whether any input or initializer holds an element for which `holds` is true.
   bool any_input(const std::function<bool(double)>& holds) const;
 

@@ -192,6 +192,11 @@ std::vector<Diagnosis> diagnose_precision(const Judge& judge, const CaseOutputs&
   const DType dtype = suspect_type(comparison);
   const ReferenceRun& reference = judge.reference();
   if (dtype == DType::Undefined || reference.failure || reference.has_random_output()) return {};
+  const bool fits_the_noise = comparison.status() == Status::Pass &&
+                              std::ranges::any_of(comparison.outputs, [](const OutputDiff& output) {
+                                return output.noise_ratio.has_value();
+                              });
+  if (fits_the_noise) return {};
   Tensors got = tensors_of(actual);
   Tensors truth = tensors_of(reference.results);
   const double sampled = spread_between(got, truth, dtype, kSamples).rms;
@@ -199,7 +204,7 @@ std::vector<Diagnosis> diagnose_precision(const Judge& judge, const CaseOutputs&
 
   PrecisionSearch search(judge, std::move(got), std::move(truth), dtype);
   std::vector<Diagnosis> found = search.run();
-  if (found.empty() && comparison.status != Status::Mismatch && search.is_as_wide_as_tf32()) {
+  if (found.empty() && comparison.status() != Status::Mismatch && search.is_as_wide_as_tf32()) {
     comparison.flags.emplace_back(kWideSpreadFlag);
   }
   return found;

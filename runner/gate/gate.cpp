@@ -134,7 +134,8 @@ std::vector<RegressionGroup> GateOutcome::regression_groups() const {
   for (const Change& change : of_kind(ChangeKind::Regression)) {
     const Result& after = *change.after;
     const Strings& operators = after.operators.empty() ? change.before->operators : after.operators;
-    table[{after.backend, join(operators, "+"), status_and_cause(after)}].push_back(&after);
+    const std::string subject = is_whole_model(operators) ? after.case_name : join(operators, "+");
+    table[{after.backend, subject, status_and_cause(after)}].push_back(&after);
   }
   std::vector<RegressionGroup> groups;
   for (auto& [key, results] : table) {

@@ -5,11 +5,8 @@
 
 #include "reference/core/errors.h"
 #include "runner/config/usage_error.h"
-#include "runner/run/attempt_results.h"
 #include "runner/run/plan.h"
 #include "runner/run/provenance.h"
-#include "runner/run/request.h"
-#include "runner/supervise/interrupt.h"
 
 namespace conformance {
 namespace {
@@ -35,41 +32,24 @@ int badness(const Result& result) {
 }  // namespace
 
 Probe::Probe(const Config& config, const Subject& subject)
-    : backend_(only_backend(config)),
-      tolerances_(backend_.tolerances.value_or(config.tolerances)),
-      settings_{{.threads = static_cast<int>(config.jobs),
-                 .should_stop = [] { return interrupt_signal() != 0; }},
-                config.timeout_seconds,
-                config.max_elements},
-      base_{.suite = subject.suite, .case_name = subject.name, .backend = backend_.name},
-      info_(describe_backend(backend_, config)),
-      worker_(backend_, worker_settings(config, false)) {
+    : config_(config),
+      suite_(subject.suite),
+      case_name_(subject.name),
+      backend_(only_backend(config), config, worker_settings(config, false)),
+      info_(describe_backend(backend_.config, config)) {
   try {
-    add_identity(worker_.start(), info_);
+    add_identity(backend_.worker.start(), info_);
   } catch (const CannotStart& error) {
-    fail<UsageError>("the backend '", backend_.name, "' cannot start: ", error.what());
+    fail<UsageError>("the backend '", info_.name, "' cannot start: ", error.what());
   }
 }
 
 std::vector<Result> Probe::run(const Case& test_case, const Tolerances& tolerances) {
-  Judge judge(test_case, base_.case_name, settings_);
-  Result base = base_;
-  base.operators = judge.operators();
-  base.opset = test_case.model.opset;
-  base.flags = judge.case_flags();
-  const bool is_invalid = judge.reference().failure == Status::InvalidCase;
-  if (is_invalid || test_case.model_bytes.empty()) {
-    base.status = is_invalid ? Status::InvalidCase : Status::Unsupported;
-    base.message = is_invalid ? judge.reference().message : "the model is above 2 GiB";
-    return {base};
-  }
-
-  protocol::Request request = make_request(base.suite, base.case_name, test_case);
-  request.artifacts_folder = artifacts_.path() / "case";
-  fs::remove_all(request.artifacts_folder);
-  ++run_count_;
+  PreparedCase prepared(test_case, suite_, case_name_, config_);
+  const fs::path artifacts = artifacts_.path() / "case";
+  fs::remove_all(artifacts);
   std::vector<Result> results =
-      results_of(worker_.run(request), base, judge, test_case.data_sets.size(), tolerances);
+      evaluate(prepared, backend_, {.artifacts_folder = artifacts, .tolerances = &tolerances});
   for (Result& result : results) result.unexpected = is_failure(result.status);
   std::ranges::stable_sort(results, std::greater(), badness);
   return results;

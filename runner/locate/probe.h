@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/compare/judge.h"
+#include "runner/evaluate/evaluate.h"
 #include "runner/locate/subject.h"
-#include "runner/supervise/worker.h"
 
 namespace conformance {
 
@@ -17,7 +16,7 @@ class Probe {
   Probe(const Config& config, const Subject& subject);
 
   // One result for each variant, the worst first. Throws Cancelled on an interrupt.
-  std::vector<Result> run(const Case& test_case) { return run(test_case, tolerances_); }
+  std::vector<Result> run(const Case& test_case) { return run(test_case, backend_.tolerances); }
   std::vector<Result> run(const Case& test_case, const Tolerances& tolerances);
 
   struct Outcome {
@@ -27,20 +26,20 @@ class Probe {
   // Leaves the case one data set: the first of those with the worst result.
   Outcome worst_data_set(const Case& test_case);
 
-  bool has_default_tolerance() const { return describe(tolerances_) == describe(Tolerances{}); }
-  const RunOptions& reference_options() const { return settings_.reference_options; }
+  bool has_default_tolerance() const {
+    return describe(backend_.tolerances) == describe(Tolerances{});
+  }
+  RunOptions reference_options() const { return judge_settings(config_).reference_options; }
   const BackendInfo& backend() const { return info_; }
-  int64_t run_count() const { return run_count_; }
+  int64_t run_count() const { return backend_.run_count; }
 
  private:
-  const BackendConfig& backend_;
-  Tolerances tolerances_;
-  JudgeSettings settings_;
-  Result base_;
-  BackendInfo info_;
+  const Config& config_;
+  std::string suite_;
+  std::string case_name_;
   TemporaryFolder artifacts_;
-  Worker worker_;
-  int64_t run_count_ = 0;
+  RunningBackend backend_;
+  BackendInfo info_;
 };
 
 }  // namespace conformance

@@ -156,6 +156,7 @@ Report join_parts(Parts parts, const fs::path& out) {
                                        " differs in ", join(differences, "; ")));
     }
     merged.invocation.started = std::min(merged.invocation.started, part.report.invocation.started);
+    merged.invocation.requires_verdicts |= part.report.invocation.requires_verdicts;
     merged.invocation.duration_ms += part.report.invocation.duration_ms;
     for (Result& result : part.report.results) {
       if (!result.artifacts.empty() &&

@@ -30,6 +30,7 @@ struct RunArguments {
   std::string max_elements;  // a number, or "all"
   bool update_expectations = false;
   bool ignore_expectations = false;
+  bool require_verdicts = false;
   CiOutputs ci;
 };
 

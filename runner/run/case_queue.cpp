@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runner/run/stopwatch.h"
+#include "runner/evaluate/stopwatch.h"
 
 namespace conformance {
 

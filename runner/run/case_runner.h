@@ -4,9 +4,8 @@
 #include <set>
 #include <vector>
 
-#include "runner/compare/judge.h"
+#include "runner/evaluate/evaluate.h"
 #include "runner/run/arguments.h"
-#include "runner/supervise/worker.h"
 
 namespace conformance {
 
@@ -25,12 +24,11 @@ struct RunContext {
   std::unique_ptr<Expectations> reference_expectations;
 };
 
-// A case that the reference has run. It must not move, since the judge refers to it.
+// A case that the reference has run. It must not move, since `prepared` refers to it.
 struct BegunCase {
   CaseRef ref;
   Case test_case;
-  std::optional<Judge> judge;  // none if no backend is to run it
-  Result base;
+  std::optional<PreparedCase> prepared;  // none if no backend is to run it
   std::vector<Result> results;
 };
 
@@ -41,8 +39,10 @@ class CaseRunner {
   explicit CaseRunner(const RunContext& context);
 
   // In the order of the contenders.
-  Worker& worker(size_t index) { return workers_[index]; }
-  const std::set<std::string>& files_loaded_by(size_t index) const { return files_[index]; }
+  Worker& worker(size_t index) { return backends_[index].worker; }
+  const std::set<std::string>& files_loaded_by(size_t index) const {
+    return backends_[index].loaded_files;
+  }
 
   // Starts the workers ahead of the first case. One that fails is tried again by that case.
   void warm_up();
@@ -56,14 +56,11 @@ class CaseRunner {
   std::optional<std::string> skip_reason(const CaseRef& ref, size_t contender) const;
   std::optional<std::string> reference_skip_reason(const CaseRef& ref) const;
   std::vector<Result> same_for_all(const CaseRef& ref, const Result& base) const;
-  void run_reference(BegunCase& begun) const;
-  std::vector<Result> run_backend(size_t index, const CaseRef& ref, const Case& test_case,
-                                  Judge& judge, const Result& base);
+  std::vector<Result> run_backend(size_t index, const CaseRef& ref, PreparedCase& prepared);
 
   const RunContext& context_;
   std::string out_;  // absolute, and with a slash at its end
-  std::vector<Worker> workers_;
-  std::vector<std::set<std::string>> files_;
+  std::vector<RunningBackend> backends_;
 };
 
 }  // namespace conformance

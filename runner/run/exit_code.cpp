@@ -5,16 +5,32 @@
 namespace conformance {
 namespace {
 
-// The first of a backend's results if it declined all that it was given, and no file foresaw that.
-const Result* first_of_all_declined(const Digest& digest, const std::string& name) {
-  const auto found = digest.backends.find(name);
-  if (found == digest.backends.end()) return nullptr;
-  const Digest::Backend& backend = found->second;
+// Whether nothing that the backend was given was either checked or compiled.
+bool has_checked_nothing(const Digest::Backend& backend) {
   for (const auto& [status, count] : backend.counts) {
-    if (status == Status::Skipped || status == Status::InvalidCase) continue;
-    if (status != Status::Unsupported) return nullptr;
+    const bool is_unchecked = status == Status::Skipped || status == Status::InvalidCase ||
+                              status == Status::Unsupported ||
+                              (status == Status::Inconclusive && count == backend.unchecked_count);
+    if (!is_unchecked) return false;
   }
-  return backend.unforeseen_decline ? &*backend.unforeseen_decline : nullptr;
+  return true;
+}
+
+std::string why_backend_is_untested(const std::string& name, const Digest::Backend& backend) {
+  if (!has_checked_nothing(backend)) return {};
+  constexpr std::string_view kOrRecord =
+      " or, if that is right, record it with --update-expectations";
+  if (const auto& open = backend.unforeseen_doubt) {
+    return concat("no result of the backend '", name, "' could be judged (", open->case_name, ": ",
+                  open->message, "); store the expected outputs or select other cases", kOrRecord);
+  }
+  if (const auto& declined = backend.unforeseen_decline) {
+    return concat("the backend '", name, "' declined every case",
+                  backend.unchecked_count > 0 ? " that could be judged" : "", " (",
+                  declined->case_name, ": ", declined->message,
+                  "); check its config or select other cases", kOrRecord);
+  }
+  return {};
 }
 
 }  // namespace
@@ -28,12 +44,16 @@ std::string why_nothing_was_tested(const Report& report, const Digest& digest) {
   }
   for (const BackendInfo& backend : report.backends) {
     if (backend.name == kReferenceBackend && report.backends.size() > 1) continue;
-    const Result* declined = first_of_all_declined(digest, backend.name);
-    if (declined == nullptr) continue;
-    return concat("the backend '", backend.name, "' declined every case (", declined->case_name,
-                  ": ", declined->message,
-                  "); check its config or select other cases or, if that is ",
-                  "right, record it with --update-expectations");
+    const auto found = digest.backends.find(backend.name);
+    if (found == digest.backends.end()) continue;
+    const Digest::Backend& results = found->second;
+    if (std::string why = why_backend_is_untested(backend.name, results); !why.empty()) return why;
+    const int64_t unjudged = results.case_count - results.judged_case_count;
+    if (report.invocation.requires_verdicts && unjudged > 0) {
+      return concat("--require-verdicts: the backend '", backend.name, "' has no verdict on ",
+                    unjudged, " of ", counted(results.case_count, "case"),
+                    "; `conformance show REPORT '*'` says why");
+    }
   }
   return {};
 }

@@ -148,6 +148,7 @@ BackendInfo describe_backend(const BackendConfig& backend, const Config& config)
   BackendInfo info{.name = backend.name,
                    .type = backend.type,
                    .tolerance = describe(backend.tolerances.value_or(config.tolerances))};
+  if (!backend.precision.empty()) info.tolerance += "; precision " + backend.precision;
   for (const auto& [key, value] : options_as_text(backend)) {
     info.options[key] = without_secrets(value, config.variables);
   }

@@ -72,6 +72,7 @@ class Run {
                           .suites = selection_.suites,
                           .options = verdict_options(arguments),
                           .shard = selection_.shard,
+                          .requires_verdicts = arguments.require_verdicts,
                           .started = utc_now()};
     std::erase_if(report_.invocation.config_variables,
                   [](const auto& variable) { return is_secret(variable.first); });
@@ -85,6 +86,11 @@ class Run {
     run_jobs();
     report_.backends.push_back(reference.get());
     report_.complete = finished_cases_ == selection_.cases.size();
+    if (cases_without_results_ > 0) {
+      report_.warnings.push_back(concat("nothing was compared in ",
+                                        counted(cases_without_results_, "case"),
+                                        " with no stored outputs, as there is no backend"));
+    }
     sort_results(report_.results);
     settle_expectations(std::string(kReferenceBackend), context_.reference_expectations.get());
     for (const Contender& contender : context_.contenders) {
@@ -169,6 +175,7 @@ class Run {
       if (!context_.arguments.update_expectations) writer_.add(entry->position, results);
       const std::scoped_lock lock(mutex_);
       ++finished_cases_;
+      cases_without_results_ += results.empty() ? 1 : 0;
       progress.finish_case(std::ranges::any_of(results, &Result::unexpected));
       if (keeps_results_) std::ranges::move(results, std::back_inserter(report_.results));
     }
@@ -217,6 +224,7 @@ class Run {
   std::vector<std::future<void>> hashing_;
   CaseQueue queue_{selection_.cases};
   size_t finished_cases_ = 0;
+  int64_t cases_without_results_ = 0;
   std::mutex mutex_;
 };
 

@@ -38,6 +38,14 @@ def product(terms, compute, side=12, positive=False):
     return node_case("MatMul", 13, [a, b]), compute(a, b)
 
 
+def stored(row):
+    """ONNX's tolerance then decides, and admits more than float32's noise."""
+    case, _ = row
+    a, b = case.inputs
+    case.expected = [(a.astype(np.float64) @ b).astype(np.float32)]
+    return row
+
+
 def in_tf32(a, b):
     return tf32(a) @ tf32(b)
 
@@ -74,7 +82,8 @@ LIKE_TF32 = ["tf32", "float16"]
 ROWS = {
     "short_tf32": (product(16, in_tf32), "mismatch", LIKE_TF32),
     "tiny_tf32": (product(4, in_tf32, side=3), "mismatch", LIKE_TF32),
-    "long_tf32": (product(LONG, in_tf32, positive=True), "pass", LIKE_TF32),
+    "long_tf32": (product(LONG, in_tf32, positive=True), "mismatch", LIKE_TF32),
+    "long_tf32_stored": (stored(product(LONG, in_tf32, positive=True)), "pass", LIKE_TF32),
     "long_tf32_of_both_signs": (product(LONG, in_tf32), None, LIKE_TF32),
     "truncated": (product(64, lambda a, b: tf32(a, True) @ tf32(b, True)), "mismatch", ["tf32"]),
     "two_layers": (two_layers(), "mismatch", LIKE_TF32),
@@ -100,7 +109,8 @@ ROWS = {
     "a_dropped_term_in_float16": (product(64, lambda a, b: float16(a[:, 1:] @ b[1:])), None, []),
     "one_element_off": (product(64, one_element_off), "mismatch", []),
     "scaled": (product(16, lambda a, b: a @ b * np.float32(1.0003)), "mismatch", []),
-    "noisy": (product(LONG, noisy), "pass", []),
+    "noisy": (product(LONG, noisy), "mismatch", []),
+    "noisy_stored": (stored(product(LONG, noisy)), "pass", []),
     "flushed_subnormal": (
         (node_case("Sign", 13, [np.float32([1e-40, -1e-40, 2, -3])]), np.float32([0, 0, 1, -1])),
         None,
@@ -130,7 +140,7 @@ def test_formats(done, name):
 def test_a_spread_that_no_format_explains_is_flagged(done):
     results = done.results("board")
     flagged = {name for name in ROWS if "wide_error_spread" in results[name].get("flags", [])}
-    assert "noisy" in flagged
+    assert "noisy_stored" in flagged
     assert not any(name.startswith("float32") or ROWS[name][2] for name in flagged)
 
 

@@ -198,3 +198,22 @@ def test_the_document_stays_small_with_50000_results(page, tmp_path):
     assert page.inner_text(".pager [role=status]") == "101 to 200 of 50,000"
     page.get_by_role("searchbox").fill("case_49999")
     assert listed(page) == ["case_49999"]
+
+
+def test_a_whole_model_goes_by_its_name_and_shows_its_noise(page, tmp_path):
+    output = {"name": "y", "shape": [2], "dtype": "float", "noise_ratio": 21.5, "snr_db": 60}
+    model = result("encoder", "fast", "mismatch", "", outputs=[output]) | {
+        "operators": ["Add", "Erf", "MatMul", "Mul", "Softmax"]
+    }
+    report = write_report(
+        tmp_path / "r.json", [model, model | {"backend": "slow", "status": "pass"}]
+    )
+    url = make_page(report, tmp_path / "page.html")
+    page.goto(url)
+    assert "encoder on fast" in page.inner_text(".finding h2")
+    go(page, "Matrix")
+    assert page.locator("tbody tr > :first-child").all_text_contents() == ["All", "encoder"]
+    for position, backend in enumerate(["fast", "slow"]):
+        page.goto(f"{url}#view=case&id={position}")
+        page.locator("h1", has_text=backend).wait_for()
+        assert page.get_by_text("noise ratio 21.5, SNR 60 dB").count() == 1

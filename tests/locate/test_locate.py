@@ -1,6 +1,7 @@
 """`conformance locate` on ONNX Runtime, as it is and with planted faults."""
 
 import numpy as np
+import onnx
 import pytest
 
 from tests.support.cases import noise
@@ -76,24 +77,29 @@ def test_takes_the_users_inputs(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rule", "whole", "exit_code"), [("auto", "inconclusive", 0), ("ulp:2", "mismatch", 1)]
+    ("rule", "finding", "whole", "exit_code"),
+    [("auto", "nothing_wrong", "pass", 0), ("ulp:2", "accumulated", "mismatch", 1)],
 )
-def test_rounding_that_accumulates_is_no_wrong_node(tmp_path, rule, whole, exit_code):
+def test_rounding_that_accumulates_is_no_wrong_node(tmp_path, rule, finding, whole, exit_code):
     found = locate(tmp_path, ONNXRUNTIME, dense_layers(tmp_path, 8), "--tolerance", rule)
-    assert (found.finding, found.json["whole"]["status"]) == ("accumulated", whole)
+    assert (found.finding, found.json["whole"]["status"]) == (finding, whole)
     assert (found.exit_code, found.json["right_count"]) == (exit_code, 17)
 
 
 def test_finds_a_fusion_that_the_bound_of_a_deep_model_hides(tmp_path):
     model = dense_layers(tmp_path, 8, "p = MatMul (x8, last_w) s = Add (p, bias) y = Relu (s)")
     found = locate(tmp_path, planted("fusion_loses_a_percent"), model)
-    assert found.json["whole"]["status"] == "inconclusive"
+    assert found.json["whole"]["status"] == "mismatch"
     assert (found.exit_code, found.operators) == (1, ["MatMul", "Add", "Relu"])
 
 
 def test_a_large_error_with_no_culprit_is_not_called_rounding(tmp_path):
-    found = locate(tmp_path, planted("only_long_models_err"), dense_layers(tmp_path, 20))
-    assert (found.exit_code, found.finding) == (2, "unexplained")
+    model = dense_layers(tmp_path, 4)
+    marked = onnx.load(model)
+    marked.graph.doc_string = "whole"
+    onnx.save(marked, model)
+    found = locate(tmp_path, planted("only_the_whole_model_errs"), model)
+    assert (found.exit_code, found.finding) == (1, "unexplained")
     assert "does not clear the backend" in found.stdout
 
 

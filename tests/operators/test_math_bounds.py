@@ -63,7 +63,7 @@ ANSWERS = {
     "quantized_in_double": (QUANTIZATION, [u8(3, 42)], "mismatch"),
     "max_that_skips_nan": (node_case("Max", 13, [f32(np.nan), f32(2)]), [f32(2)], "mismatch"),
     "clip_without_default": (node_case("Clip", 13, [f32(np.inf)]), [f32(np.inf)], "inconclusive"),
-    "unsorted_top_k": (UNSORTED, [f32(2, 3), i64(2, 1)], "inconclusive"),
+    "unsorted_top_k": (UNSORTED, [f32(2, 3), i64(2, 1)], "pass"),
 }
 
 

@@ -14,6 +14,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from backends.python.conformance_worker.wire import DESCRIPTOR, Channel
+from tests.support import noted_faults
 
 
 def scale_output(graph, node, factor):
@@ -66,9 +67,19 @@ def matmul_errs_after_a_tile(graph):
             scale_output(graph, node, 1.25)
 
 
-def only_long_models_err(graph):
-    if len(graph.node) >= 40:
+def only_the_whole_model_errs(graph):
+    """A part of a model keeps no doc string."""
+    if graph.doc_string:
         scale_output(graph, graph.node[-1], 1.25)
+
+
+def named_output_is_slightly_off(graph):
+    if node := producer(graph, os.environ["FAULTY_OUTPUT"]):
+        scale_output(graph, node, 1.0002)
+
+
+def as_noted(graph):
+    noted_faults.as_noted(graph)
 
 
 def main(worker, fault):

@@ -26,13 +26,14 @@ function isSuspect(output) {
  */
 function outputsPanel(row, outputs) {
   if (row.status !== "mismatch" && !outputs.some(isSuspect)) {
-    const header = ["Output", "Type", "Elements", "Largest error", "In ULPs"];
+    const header = ["Output", "Type", "Elements", "Largest error", "In ULPs", "Overall error"];
     return table(header, outputs, (output) => [
       outputName(output),
       typeText(output),
       outputSummary(row, output),
       rounded(output.max_error ?? 0),
       output.max_ulps,
+      output.error_size,
     ]);
   }
   const snapshot = snapshotOf(row);
@@ -43,7 +44,8 @@ function outputsPanel(row, outputs) {
       typeof snapshot === "string"
         ? snapshot
         : (snapshot.outputs[position] ?? "the run kept only the result's other outputs");
-    fill(body, outputView(row, outputs[position], kept));
+    const output = outputs[position];
+    fill(body, output.error_size && note(output.error_size), outputView(row, output, kept));
   }
   const titles = outputs.map((output) =>
     [outputName(output), typeText(output), outputSummary(row, output)].filter(Boolean).join(" · "),

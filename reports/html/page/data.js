@@ -11,6 +11,7 @@
  * @property {string} cause
  * @property {string} message
  * @property {string[]} operators
+ * @property {boolean} isWholeModel
  * @property {string[]} flags
  * @property {number} opset
  * @property {boolean} unexpected
@@ -59,6 +60,7 @@ export const rows = index.rows.map((packed, id) => {
     flags: flags.map(textAt),
     opset: packed[9],
     unexpected: packed[10] === 1,
+    isWholeModel: packed[11] === 1,
     finding: -1,
     searched: [suite, name, backend, variant, status, cause, message].concat(operators, flags),
   };

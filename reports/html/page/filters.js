@@ -11,6 +11,7 @@ const ANY_FAILURE = "any failure";
 
 /** @param {Row} row */
 export function operatorsOf(row) {
+  if (row.isWholeModel) return [row.name];
   return row.operators.length > 0 ? row.operators : [NO_OPERATOR];
 }
 

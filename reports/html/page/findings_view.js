@@ -5,7 +5,6 @@ import { chips, h, note } from "./dom.js";
 import { matchingRows } from "./filters.js";
 import { alarm, caseLink, statusBadge } from "./labels.js";
 import { paged } from "./paging.js";
-import { operatorsText } from "./results_view.js";
 import { link } from "./route.js";
 import { count, counted } from "./text.js";
 
@@ -23,7 +22,7 @@ function card({ finding, members }) {
   const title = h(
     "h2",
     {},
-    h("span", {}, `${operatorsText(finding.operators) || "Cases"} on ${smallest.backend}`),
+    h("span", {}, `${finding.subject || "Cases"} on ${smallest.backend}`),
     statusBadge(smallest.status),
     unexpected > 0 && alarm(`${count(unexpected)} unexpected`),
   );

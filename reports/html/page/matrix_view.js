@@ -91,7 +91,8 @@ export function matrixView() {
     },
     OPERATORS_PER_PAGE,
   );
-  const hint = "The most failures first. A case with several operators counts under each.";
+  const hint =
+    "The most failures first. A case with a few operators counts under each, a model by its name.";
   const colours = legend([
     ["bad", "a failure"],
     ["doubt", "inconclusive"],

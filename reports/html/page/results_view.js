@@ -7,18 +7,10 @@ import { caseLink, verdictOf } from "./labels.js";
 import { table } from "./paging.js";
 import { count, counted } from "./text.js";
 
-const MOST_OPERATORS = 3;
-
 /** @param {import("./data.js").Row} row */
 function calmness(row) {
   if (row.unexpected) return 0;
   return isFailure(row.status) ? 1 : 2;
-}
-
-/** @param {string[]} operators */
-export function operatorsText(operators) {
-  const more = operators.length - MOST_OPERATORS;
-  return operators.slice(0, MOST_OPERATORS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 export function resultsView() {
@@ -28,7 +20,7 @@ export function resultsView() {
     verdictOf(row),
     caseLink(row),
     row.backend,
-    operatorsText(row.operators),
+    row.isWholeModel ? "whole model" : row.operators.join(", "),
     row.suite,
     h("span", { class: "clipped", title: row.cause }, row.cause),
   ]);

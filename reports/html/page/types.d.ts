@@ -24,6 +24,7 @@ type PackedRow = [
   flags: number[],
   opset: number,
   unexpected: number,
+  isWholeModel: number,
 ];
 
 /** The block "index". */
@@ -35,7 +36,8 @@ interface Index {
 }
 
 interface Finding {
-  operators: string[];
+  /** Its operators, or the name of a whole model. */
+  subject: string;
   cause: string;
   texts: string[];
   shared: string[];
@@ -68,6 +70,8 @@ interface Output {
   wrong?: number;
   undecided?: number;
   undefined?: number;
+  /** The noise ratio, the relative RMS error, the SNR and the cosine, in words. */
+  error_size?: string;
   max_error?: string;
   max_ulps?: string;
   elements?: Listed[];

@@ -13,9 +13,11 @@ class NumberReader {
   explicit NumberReader(const Tensor& tensor)
       : tensor_(tensor),
         floats_(tensor.dtype() == DType::Float32 ? tensor.bytes().data() : nullptr),
-        errors_(tensor.errors()) {}
+        errors_(tensor.errors()),
+        holds_floats_(is_float(tensor.dtype())) {}
 
   const Tensor& tensor() const { return tensor_; }
+  bool holds_floats() const { return holds_floats_; }
 
   double number(int64_t offset) const {
     return floats_ != nullptr ? load<float>(offset) : tensor_.number(offset);
@@ -36,6 +38,7 @@ class NumberReader {
   const Tensor& tensor_;
   const std::byte* floats_;
   std::span<const double> errors_;
+  bool holds_floats_;
 };
 
 }  // namespace conformance

@@ -1,10 +1,11 @@
-#include "runner/compare/element.h"
+#include "runner/verdict/element.h"
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include "reference/core/errors.h"
+#include "runner/verdict/policy.h"
 
 namespace conformance {
 namespace {
@@ -13,7 +14,6 @@ using Rule = ToleranceRule::Kind;
 
 constexpr double kXlaTolerance = 0.1;
 
-// NaN equals only NaN, and an infinity only itself.
 double distance(double a, double b) {
   if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
   return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) : kUnbounded;
@@ -32,10 +32,15 @@ uint64_t ulp_distance(uint64_t left, uint64_t right, uint64_t sign) {
   return std::max(left, right) - std::min(left, right);
 }
 
-// The relative gap between neighbouring values of a type.
-double epsilon(DType dtype) {
-  const FloatFormat* format = info(dtype).format;
-  return std::ldexp(1.0, format != nullptr ? -format->mantissa_bits : -52);
+// ONNX's absolute tolerance, unless that would admit nearly anything of the size of the values.
+double slack_for(const Standard& standard) {
+  const NumberReader values(standard.expected);
+  double largest = 0;
+  for (int64_t i = 0; i < standard.expected.size(); ++i) {
+    if (std::isfinite(values.number(i))) largest = std::max(largest, std::abs(values.number(i)));
+    if (standard.onnx_atol < kPolicy.most_slack * largest) return standard.onnx_atol;
+  }
+  return largest > 0 ? standard.onnx_rtol * largest : standard.onnx_atol;
 }
 
 }  // namespace
@@ -46,6 +51,7 @@ ElementJudge::ElementJudge(const Tensor& actual, const Standard& standard)
       expected_(standard.expected),
       dtype_(actual.dtype()),
       holds_floats_(is_float(dtype_)),
+      onnx_atol_(standard.onnx_atol),
       rule_(standard.rule.kind) {
   if (rule_ == Rule::Auto && !standard.is_stored) rule_ = Rule::Bound;
   for (const Tensor* other :
@@ -56,13 +62,13 @@ ElementJudge::ElementJudge(const Tensor& actual, const Standard& standard)
   if (standard.reference) reference_.emplace(*standard.reference);
   if (!holds_floats_) return;
   if (dtype_ != DType::Float8E8M0) sign_bit_ = uint64_t{1} << (info(dtype_).bits - 1);
-  epsilon_ = epsilon(dtype_);
+  trusted_error_ = kPolicy.trusted_relative_error(dtype_);
+  if (rule_ == Rule::Auto) onnx_atol_ = slack_for(standard);
 }
 
-double ElementJudge::distance_at(const NumberReader& a, const NumberReader& b,
-                                 int64_t offset) const {
-  if (holds_floats_) return distance(a.number(offset), b.number(offset));
-  if (dtype_ != DType::String) {
+double distance_at(const NumberReader& a, const NumberReader& b, int64_t offset) {
+  if (a.holds_floats()) return distance(a.number(offset), b.number(offset));
+  if (a.tensor().dtype() != DType::String) {
     return static_cast<double>(integer_distance(a.tensor(), b.tensor(), offset));
   }
   return a.tensor().string(offset) == b.tensor().string(offset) ? 0 : kUnbounded;
@@ -78,12 +84,19 @@ ElementError ElementJudge::error(int64_t offset) const {
 }
 
 Verdict ElementJudge::verdict(int64_t offset, const ElementError& error) const {
+  const Verdict verdict = standard_.calibration ? standard_.calibration->verdicts[offset]
+                                                : uncalibrated_verdict(offset, error);
+  return standard_.excuses_nothing && is_undecided(verdict) ? Verdict::Mismatch : verdict;
+}
+
+Verdict ElementJudge::uncalibrated_verdict(int64_t offset, const ElementError& error) const {
   const double bound = reference_ ? reference_->error(offset) : 0;
   if (std::isnan(bound)) return Verdict::Undefined;
   if (error.absolute == 0) return Verdict::Pass;
-  if (reference_ && reference_->tensor().is_random()) {
-    if (std::isfinite(bound)) {
-      return is_within_bound(actual_, offset) ? Verdict::Pass : Verdict::Mismatch;
+  if (standard_.is_one_draw || (reference_ && reference_->tensor().is_random())) {
+    if (reference_ && std::isfinite(bound)) {
+      if (!is_within_bound(actual_, offset)) return Verdict::Mismatch;
+      return standard_.is_one_draw ? Verdict::TooWide : Verdict::Pass;
     }
     // With no support to hold it to, a value can be right, but never known to be wrong.
     const bool agrees = holds_floats_ && float_verdict(offset, error) == Verdict::Pass;
@@ -124,18 +137,20 @@ Verdict ElementJudge::by_bound(int64_t offset, double difference) const {
   const double bound = reference_->error(offset);
   const double expected = expected_.number(offset);
   if (standard_.is_stored) {
-    // Only a bound that exists, around a value that the stored one confirms, excuses anything.
+    // Only a bound around a value that the stored one confirms excuses anything.
     const bool is_confirmed =
         is_within_bound(expected_, offset) || meets_onnx(reference_->number(offset), expected);
-    if (!is_confirmed || std::isinf(bound)) return Verdict::Mismatch;
+    if (!is_confirmed) return Verdict::Mismatch;
   }
   if (std::isinf(bound) || std::isinf(difference)) return Verdict::TooWide;
+  const double scale = scale_at(offset);
+  // Zeros have no size to measure a slack against, so they keep ONNX's, as stored ones do.
+  if (scale == 0 && difference <= standard_.onnx_atol) return Verdict::Pass;
+  return bound <= scale && difference <= trusted_error_ * scale ? Verdict::Pass : Verdict::TooWide;
+}
 
-  const double noise = std::max(1e-6, 2 * epsilon_);
-  const double scale = std::max(std::abs(expected), typical_magnitude());
-  const double trusted = std::max(1e-3, 4 * std::max(epsilon_, standard_.engine_epsilon));
-  const bool is_telling = bound <= scale + noise && difference <= trusted * scale + noise;
-  return is_telling ? Verdict::Pass : Verdict::TooWide;
+double ElementJudge::scale_at(int64_t offset) const {
+  return std::max(std::abs(expected_.number(offset)), typical_magnitude());
 }
 
 bool ElementJudge::is_within_bound(const NumberReader& values, int64_t offset) const {
@@ -147,12 +162,10 @@ bool ElementJudge::is_within_bound(const NumberReader& values, int64_t offset) c
 
 bool ElementJudge::meets_onnx(double value, double expected) const {
   const double difference = distance(value, expected);
-  return difference == 0 ||
-         (std::isfinite(difference) &&
-          difference <= standard_.onnx_atol + standard_.onnx_rtol * std::abs(expected));
+  return difference == 0 || (std::isfinite(difference) &&
+                             difference <= onnx_atol_ + standard_.onnx_rtol * std::abs(expected));
 }
 
-// An element that cancels to nearly nothing is measured against its neighbours.
 double ElementJudge::typical_magnitude() const {
   if (typical_magnitude_) return *typical_magnitude_;
   constexpr int64_t kSamples = 1000;
@@ -162,6 +175,10 @@ double ElementJudge::typical_magnitude() const {
     const double magnitude = std::abs(expected.number(i));
     if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
   }
+  // The samples may have missed the few that are not zero.
+  for (int64_t i = 0; magnitudes.empty() && i < expected.size(); ++i) {
+    if (std::isnormal(expected.number(i))) magnitudes.push_back(std::abs(expected.number(i)));
+  }
   std::ranges::sort(magnitudes);
   return typical_magnitude_.emplace(magnitudes.empty() ? 0 : magnitudes[magnitudes.size() / 2]);
 }
@@ -170,10 +187,16 @@ std::optional<double> ElementJudge::allowed_error(int64_t offset) const {
   if (!holds_floats_) return std::nullopt;
   const double magnitude = std::abs(expected_.number(offset));
   if (!std::isfinite(magnitude)) return 0;
+  if (standard_.calibration) {
+    const double by_noise = standard_.calibration->allowed_errors[offset];
+    const double allowed = std::fmin(by_noise, reference_->error(offset));
+    if (rule_ != Rule::Auto) return allowed;
+    return std::max(allowed, onnx_atol_ + standard_.onnx_rtol * magnitude);
+  }
   switch (rule_) {
     case Rule::Auto:
     case Rule::Onnx:
-      return standard_.onnx_atol + standard_.onnx_rtol * magnitude;
+      return onnx_atol_ + standard_.onnx_rtol * magnitude;
     case Rule::Explicit:
       return standard_.rule.atol + standard_.rule.rtol * magnitude;
     case Rule::Xla:

@@ -1,4 +1,4 @@
-#include "runner/run/request.h"
+#include "runner/evaluate/request.h"
 
 namespace conformance {
 

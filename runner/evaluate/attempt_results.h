@@ -7,13 +7,18 @@
 
 namespace conformance {
 
-// Turns what a worker did into results, one for each variant, each starting as a copy of `base`.
-// The tensors of a mismatch are saved into `artifacts`, if that is given.
-std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge& judge,
-                               size_t data_set_count, const Tolerances& tolerances,
-                               const fs::path& artifacts = {});
+// What a backend's outputs are held to.
+struct Terms {
+  const Tolerances& tolerances;
+  Arithmetic arithmetic;  // as declared
+  fs::path artifacts;     // where the tensors of a mismatch are saved
+};
 
-// Takes over the status, message, flags and diffs.
+// Turns what a worker did into results, one for each variant, each starting as a copy of `base`.
+std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge& judge,
+                               const Terms& terms);
+
+// Takes over the decision, the flags and the diffs.
 void apply(Comparison comparison, Result& result);
 
 }  // namespace conformance

@@ -1,4 +1,4 @@
-#include "runner/run/attempt_results.h"
+#include "runner/evaluate/attempt_results.h"
 
 #include <cxxabi.h>
 #include <sys/wait.h>
@@ -9,8 +9,10 @@
 
 #include "backends/protocol/crash_handler.h"
 #include "backends/protocol/host.h"
+#include "backends/protocol/numerical_notes.h"
 #include "runner/compare/snapshot_writer.h"
 #include "runner/diagnose/diagnose.h"
+#include "runner/diagnose/network_precision.h"
 #include "runner/diagnose/precision.h"
 
 namespace conformance {
@@ -103,8 +105,16 @@ Status status_of(OutcomeKind kind) {
   return Status::RunError;
 }
 
-void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_set_count,
-                   const Tolerances& tolerances, const fs::path& artifacts, Result& result) {
+Arithmetic arithmetic_of(const protocol::Outcome& outcome, Arithmetic declared) {
+  const protocol::NumericalNotes notes(outcome.flags);
+  // What the config declares, the engine cannot widen.
+  if (!declared.is_declared) declared.tf32 = notes.tf32;
+  declared.transform_growth = notes.transform_growth;
+  return declared;
+}
+
+void apply_outcome(const protocol::Outcome& outcome, Judge& judge, const Terms& terms,
+                   Result& result) {
   result.status = status_of(outcome.kind);
   result.variant = outcome.variant;
   result.message = outcome.message;
@@ -116,40 +126,43 @@ void apply_outcome(const protocol::Outcome& outcome, Judge& judge, size_t data_s
   }
   if (outcome.kind != OutcomeKind::Ran && outcome.kind != OutcomeKind::Mismatch) return;
 
-  if (outcome.outputs.size() != data_set_count ||
+  if (outcome.outputs.size() != judge.test_case().data_sets.size() ||
       std::ranges::any_of(outcome.outputs, &Values::empty)) {
     if (outcome.kind == OutcomeKind::Ran) result.message = "the backend produced no outputs";
     return;
   }
-  Comparison comparison = judge.judge(outcome.outputs, tolerances, NumericalNotes(outcome.flags));
-  if (comparison.status == Status::Mismatch) result.diagnoses = diagnose(judge, outcome.outputs);
+  Comparison comparison =
+      judge.judge(outcome.outputs, terms.tolerances, arithmetic_of(outcome, terms.arithmetic));
+  if (comparison.status() == Status::Mismatch) result.diagnoses = diagnose(judge, outcome.outputs);
   if (result.diagnoses.empty() && outcome.kind == OutcomeKind::Ran) {
     result.diagnoses = diagnose_precision(judge, outcome.outputs, comparison);
+    if (result.diagnoses.empty()) {
+      result.diagnoses = diagnose_network_precision(judge, outcome.outputs, comparison);
+    }
   }
-  if (outcome.kind == OutcomeKind::Mismatch) {
-    comparison.status = Status::Mismatch;
-    comparison.message = outcome.message;
-  }
+  if (outcome.kind == OutcomeKind::Mismatch) comparison.evidence.reported_fault = outcome.message;
   result.stage.clear();
   const std::vector<ComparedOutput> compared = std::move(comparison.compared);
   apply(std::move(comparison), result);
-  if (result.status == Status::Mismatch && !artifacts.empty() && !compared.empty()) {
-    write_snapshot(result, compared, artifacts);
+  if (result.status == Status::Mismatch && !terms.artifacts.empty() && !compared.empty()) {
+    write_snapshot(result, compared, terms.artifacts);
   }
 }
 
 }  // namespace
 
 void apply(Comparison comparison, Result& result) {
-  result.status = comparison.status;
-  if (!comparison.message.empty()) result.message = std::move(comparison.message);
+  Decision decision = decide(comparison.evidence);
+  result.status = decision.status;
+  result.doubt = decision.doubt;
+  if (!decision.message.empty()) result.message = std::move(decision.message);
+  result.flags.insert(result.flags.end(), decision.flags.begin(), decision.flags.end());
   result.flags.insert(result.flags.end(), comparison.flags.begin(), comparison.flags.end());
   result.outputs = std::move(comparison.outputs);
 }
 
 std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge& judge,
-                               size_t data_set_count, const Tolerances& tolerances,
-                               const fs::path& artifacts) {
+                               const Terms& terms) {
   std::vector<Result> results(attempt.fault ? 1 : attempt.reply.outcomes.size(), base);
   for (size_t i = 0; i < results.size(); ++i) {
     Result& result = results[i];
@@ -157,8 +170,7 @@ std::vector<Result> results_of(const Attempt& attempt, const Result& base, Judge
     if (attempt.fault) {
       apply_fault(*attempt.fault, result);
     } else {
-      apply_outcome(attempt.reply.outcomes[i], judge, data_set_count, tolerances, artifacts,
-                    result);
+      apply_outcome(attempt.reply.outcomes[i], judge, terms, result);
     }
     if (!is_failure(result.status)) result.stage.clear();
     if (is_failure(result.status) || result.status == Status::Unsupported) {

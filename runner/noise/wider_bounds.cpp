@@ -1,17 +1,16 @@
-#include "runner/compare/numerical_notes.h"
+#include "runner/noise/wider_bounds.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "reference/ops/traits.h"
 #include "reference/reference.h"
 
 namespace conformance {
 namespace {
 
-// About four times the worst error seen in float32 runs of each algorithm.
-constexpr int kSmallTransform = 32;
-constexpr int kTile6x6 = 128;
-constexpr int kTile13x13 = 1 << 17;
+// TF32 keeps 10 bits of a float's mantissa, and the hardware may drop the rest unrounded.
+constexpr double kTf32Epsilon = 0x1p-10;
 
 // Infinities and NaN count as 0: they excuse nothing in the elements that they do not reach.
 Tensor magnitudes(const Tensor& tensor) {
@@ -53,18 +52,49 @@ double transform_scale(const Call& call) {
   return std::ranges::max(x.numbers()) * std::ranges::max(sums);
 }
 
-Outputs with_wider_bounds(const Call& call, bool tf32, int growth) {
+bool is_convolution(const Node& node) { return node.op == "Conv" || node.op == "ConvTranspose"; }
+
+bool rounds_to_tf32(const Call& call, const Arithmetic& arithmetic) {
+  return arithmetic.tf32 && call.tracked(0).dtype() == DType::Float32;
+}
+
+}  // namespace
+
+double transform_error(const Call& call, const Arithmetic& arithmetic) {
+  if (arithmetic.transform_growth == 0 || !is_convolution(call.node())) return 0;
+  const double roundoff =
+      rounds_to_tf32(call, arithmetic) ? kTf32Epsilon : unit_roundoff(call.precision());
+  return arithmetic.transform_growth * roundoff * transform_scale(call);
+}
+
+Outputs with_wider_bounds(const Call& call, Kernel kernel, const Arithmetic& arithmetic) {
+  Outputs outputs = kernel(call);
+  // The operators' bounds know only the model's types, so the noise alone decides for these.
+  const auto is_narrowed = [&](const Value& value) {
+    return value.any_tensor([&](const Tensor& x) {
+      return arithmetic.values != nullptr && arithmetic.values->stands_in_for == x.dtype();
+    });
+  };
+  const bool reads_a_draw = std::ranges::any_of(
+      call.values(), [](const Value& input) { return input.any_tensor(&Tensor::is_random); });
+  if (may_draw_at_random(call.node()) || reads_a_draw) return outputs;
+  if (std::ranges::any_of(call.values(), is_narrowed) ||
+      std::ranges::any_of(outputs, is_narrowed)) {
+    call.mark_unbounded();
+    return outputs;
+  }
+  const Summation summation = traits_of(call).summation;
+  if (summation != Summation::Products && summation != Summation::Gated) return outputs;
+  const bool rounds_operands = rounds_to_tf32(call, arithmetic);
   const Node& node = call.node();
-  Outputs outputs = builtin_registry().find(node.domain, node.op, node.version)(call);
+  if (!is_convolution(node) && node.op != "MatMul" && node.op != "Gemm") {
+    if (rounds_operands) call.mark_unbounded();
+    return outputs;
+  }
+
   const Tensor y = outputs[0].tensor();
-  if (!is_float(y.dtype())) return outputs;
-
-  const bool rounds_operands = tf32 && y.dtype() == DType::Float32;
-  const double roundoff = rounds_operands ? kTf32Epsilon : unit_roundoff(call.precision());
-  const bool is_transformed = growth > 0 && node.op.starts_with("Conv");
-  const double spread = is_transformed ? growth * roundoff * transform_scale(call) : 0;
+  const double spread = transform_error(call, arithmetic);
   const Tensor products = rounds_operands ? product_magnitudes(call) : Tensor();
-
   TensorBuilder wider(y);
   for (int64_t i = 0; i < y.size(); ++i) {
     // Each product has two shortened operands.
@@ -72,38 +102,6 @@ Outputs with_wider_bounds(const Call& call, bool tf32, int growth) {
     wider.set_error(i, y.error(i) + shortening + spread);
   }
   return {std::move(wider).finish()};
-}
-
-// A Kernel has no state, so each setting is a function of its own.
-template <int kGrowth>
-Kernel kernel_for(bool tf32) {
-  if (tf32) return [](const Call& call) { return with_wider_bounds(call, true, kGrowth); };
-  return [](const Call& call) { return with_wider_bounds(call, false, kGrowth); };
-}
-
-}  // namespace
-
-NumericalNotes::NumericalNotes(const Strings& flags) {
-  const auto has = [&](std::string_view note) { return std::ranges::count(flags, note) > 0; };
-  tf32 = has("tf32");
-  if (has("fft") || has("winograd") || has("winograd_tile_4x4")) transform_growth = kSmallTransform;
-  if (has("winograd_tile_6x6")) transform_growth = kTile6x6;
-  if (has("winograd_tile_13x13")) transform_growth = kTile13x13;
-}
-
-Registry NumericalNotes::registry() const {
-  Kernel kernel = kernel_for<0>(tf32);
-  if (transform_growth == kSmallTransform) kernel = kernel_for<kSmallTransform>(tf32);
-  if (transform_growth == kTile6x6) kernel = kernel_for<kTile6x6>(tf32);
-  if (transform_growth == kTile13x13) kernel = kernel_for<kTile13x13>(tf32);
-
-  Registry wider = builtin_registry();
-  for (const Registry::Entry& entry : builtin_registry().entries()) {
-    const bool multiplies = entry.op == "Conv" || entry.op == "ConvTranspose" ||
-                            entry.op == "Gemm" || entry.op == "MatMul";
-    if (multiplies) wider.add(entry.domain, entry.op, {entry.version}, kernel);
-  }
-  return wider;
 }
 
 }  // namespace conformance

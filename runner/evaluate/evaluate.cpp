@@ -1,0 +1,105 @@
+#include "runner/evaluate/evaluate.h"
+
+#include <utility>
+
+#include "runner/evaluate/attempt_results.h"
+#include "runner/evaluate/request.h"
+#include "runner/evaluate/stopwatch.h"
+#include "runner/supervise/interrupt.h"
+
+namespace conformance {
+namespace {
+
+// The crash stays the verdict either way: a gate that let it pass would hide a real fault.
+void note_retry(bool repeated, std::vector<Result>& results) {
+  for (Result& result : results) {
+    if (!result.crash) continue;
+    result.crash->repeated = repeated;
+    if (repeated) continue;
+    result.flags.emplace_back("crash_did_not_repeat");
+    result.message +=
+        "; it did not repeat in a fresh worker, so it is flaky or an earlier case's doing";
+  }
+}
+
+}  // namespace
+
+Result with_status(Result result, Status status, std::string message) {
+  result.status = status;
+  result.message = std::move(message);
+  return result;
+}
+
+JudgeSettings judge_settings(const Config& config) {
+  return {{.threads = static_cast<int>(config.jobs),
+           .should_stop = [] { return interrupt_signal() != 0; }},
+          config.timeout_seconds,
+          config.max_elements};
+}
+
+PreparedCase::PreparedCase(const Case& test_case, const std::string& suite, const std::string& name,
+                           const Config& config)
+    : judge_(test_case, name, judge_settings(config)),
+      base_{.suite = suite,
+            .case_name = name,
+            .operators = judge_.operators(),
+            .opset = test_case.model.opset,
+            .flags = judge_.case_flags()} {}
+
+bool PreparedCase::has_reference_result() const {
+  const std::optional<Status> failure = judge_.reference().failure;
+  return judge_.test_case().has_stored_outputs() || (failure && is_failure(*failure));
+}
+
+Result PreparedCase::reference_result(const Tolerances& tolerances) {
+  Result result = base_;
+  result.backend = kReferenceBackend;
+  const ReferenceRun& reference = judge_.reference();
+  if (reference.failure) return with_status(result, *reference.failure, reference.message);
+  const Evidence nothing{.not_compared = {Doubt::NoExpectedValue, "there is no stored output"}};
+  apply(has_reference_result() ? judge_.judge_reference(tolerances) : Comparison{nothing}, result);
+  return result;
+}
+
+RunningBackend::RunningBackend(const BackendConfig& backend, const Config& config,
+                               WorkerSettings settings)
+    : config(backend),
+      tolerances(backend.tolerances.value_or(config.tolerances)),
+      worker(backend, std::move(settings)) {}
+
+std::vector<Result> evaluate(PreparedCase& prepared, RunningBackend& backend,
+                             const EvaluateOptions& options) {
+  Judge& judge = prepared.judge();
+  Result base = prepared.base();
+  base.backend = backend.config.name;
+  if (prepared.is_invalid()) {
+    return {with_status(base, Status::InvalidCase, judge.reference().message)};
+  }
+  if (judge.test_case().model_bytes.empty()) {
+    return {
+        with_status(base, Status::Unsupported, "a model above 2 GiB cannot be sent to a worker")};
+  }
+  protocol::Request request = make_request(base.suite, base.case_name, judge.test_case());
+  request.artifacts_folder = options.artifacts_folder;
+  request.compile_only = options.compile_only;
+
+  ++backend.run_count;
+  const Stopwatch stopwatch;
+  const Attempt attempt = backend.worker.run(request);
+  base.duration_ms = stopwatch.milliseconds();
+  backend.loaded_files.insert(attempt.reply.files.begin(), attempt.reply.files.end());
+  std::vector<Result> results =
+      results_of(attempt, base, judge,
+                 {options.tolerances != nullptr ? *options.tolerances : backend.tolerances,
+                  declared_arithmetic(backend.config.precision),
+                  options.saves_tensors ? options.artifacts_folder : ""});
+  if (!options.retries_crash || !attempt.crashed()) return results;
+  try {
+    note_retry(backend.worker.run(request).crashed(), results);
+  } catch (const CannotStart&) {
+    for (Result& result : results) result.message += "; no fresh worker would start for a retry";
+  }
+  return results;
+}
+
+}  // namespace conformance
