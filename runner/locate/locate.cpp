@@ -6,6 +6,7 @@
 
 #include "reference/core/errors.h"
 #include "reports/markup.h"
+#include "runner/verdict/magnitude.h"
 
 namespace conformance {
 namespace {
@@ -24,9 +25,7 @@ double largest_magnitude(const Value& value) {
   double largest = 0;
   value.any_tensor([&](const Tensor& tensor) {
     if (tensor.dtype() == DType::String) return false;
-    for (const double number : tensor.components().numbers()) {
-      if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
-    }
+    largest = std::max(largest, largest_magnitude_of(tensor.components()));
     return false;
   });
   return largest;

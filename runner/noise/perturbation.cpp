@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "reference/core/split_mix.h"
+
 namespace conformance {
 namespace {
 
@@ -37,13 +39,7 @@ double within_range(DType dtype, double value) {
 
 }  // namespace
 
-// The finaliser of SplitMix64.
-uint64_t mixed(uint64_t seed, uint64_t value) {
-  uint64_t bits = seed + (value + 1) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return bits ^ bits >> 31;
-}
+uint64_t mixed(uint64_t seed, uint64_t value) { return split_mix(seed, value); }
 
 Tensor perturbed(const Call& call, const Tensor& floats, const Perturbation& how, uint64_t seed) {
   const DType dtype = floats.dtype();

@@ -6,17 +6,10 @@
 
 #include "reference/ops/tensor/movement.h"
 #include "reference/ops/traits.h"
+#include "runner/verdict/magnitude.h"
 
 namespace conformance {
 namespace {
-
-double largest_magnitude_of(const Tensor& x) {
-  double largest = 0;
-  for (int64_t i = 0; i < x.size(); ++i) {
-    if (std::isfinite(x.number(i))) largest = std::max(largest, std::abs(x.number(i)));
-  }
-  return largest;
-}
 
 // The bound of a long sum can also be infinite merely because it is a worst case.
 bool is_near_overflow(const Call& call, const OperatorTraits& traits) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "reference/core/errors.h"
+#include "reference/core/split_mix.h"
 
 namespace conformance::edges {
 
@@ -11,12 +12,7 @@ Random::Random(std::string_view name, uint64_t seed) : state_(seed) {
   for (const unsigned char letter : name) state_ = bits() ^ letter;
 }
 
-uint64_t Random::bits() {
-  uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
-  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-  return mixed ^ mixed >> 31;
-}
+uint64_t Random::bits() { return split_mix(state_); }
 
 int64_t Random::between(int64_t low, int64_t high) {
   require(low <= high, "there is no number from ", low, " to ", high);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "reference/core/split_mix.h"
+
 namespace conformance {
 namespace {
 
@@ -31,13 +33,8 @@ Generator::Generator(const Call& call) : state_(0) {
   }
 }
 
-// SplitMix64 (Steele, Lea and Flood). The distributions of <random> differ between libraries.
-double Generator::uniform() {
-  uint64_t bits = state_ += 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
-}
+// The distributions of <random> differ between libraries.
+double Generator::uniform() { return static_cast<double>(split_mix(state_) >> 11) * 0x1p-53; }
 
 double Generator::normal() {
   const double radius = std::sqrt(-2 * std::log(1 - uniform()));
