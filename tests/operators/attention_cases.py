@@ -8,6 +8,7 @@ import onnx
 from tests.support.cases import dtypes_of, f32, i64, node_case, noise
 
 PREVIEW = "ai.onnx.preview"
+BOTH_SIGNS = "the weighted values have both signs"
 
 
 def eighths(*shape, seed=0):
@@ -65,7 +66,10 @@ def attention_values():
     for version in (23, 24):
         for dtype in dtypes_of("Attention", version, "T1"):
             expected = typed([attend(SCORES)], dtype)
-            yield node_case("Attention", version, typed([Q, K, V], dtype), expected)
+            cancels = BOTH_SIGNS if dtype == np.float64 else ""
+            yield node_case(
+                "Attention", version, typed([Q, K, V], dtype), expected, cancels=cancels
+            )
     mask, lengths = noise(4, 3, 5, dtype=np.int32) % 3, i64(2, 4)
     unpadded = np.where(np.arange(5) < lengths.reshape(2, 1, 1, 1), SCORES, -np.inf)
     for inputs, scores, limit in [
@@ -102,8 +106,9 @@ def flex_attention():
         return node_case("FlexAttention", 1, inputs, expected, domain=PREVIEW, **options)
 
     for dtype in dtypes_of("FlexAttention", 1, "T1", PREVIEW):
-        yield case(typed([Q, K, V], dtype), typed([attend(SCORES)], dtype))
-    y = softmax(np.abs(2 * SCORES)) ** 2 @ V.repeat(2, 1)
+        yield case(typed([Q, K, V], dtype), typed([attend(SCORES)], dtype), cancels=BOTH_SIGNS)
+    # softmax_precision keeps the weights, and so their squares, in float32.
+    y = np.float64(np.float32(softmax(np.abs(2 * SCORES))) ** 2) @ V.repeat(2, 1)
     modifiers = {"score_mod": modifier("y = Abs(x)"), "prob_mod": modifier("y = Mul(x, x)")}
     yield case(typed([Q, K, V], np.float64), [y], scale=1.0, softmax_precision=1, **modifiers)
     yield case([Q, K, V], [Q], score_mod=modifier("y = Transpose(x)"), invalid="score_mod")
@@ -119,7 +124,7 @@ def linear_attention():
         for t in range(3):
             key, update = k[:, :, t, :, None], v[:, :, t, None]
             if "gated" in rule:
-                state = state * np.exp(decay[:, :, t, :, None])
+                state = state * np.exp(np.float64(decay[:, :, t, :, None]))
             if "delta" in rule:
                 update = beta[:, :, t, None] * (update - key.swapaxes(2, 3) @ state)
             state = state + key * update

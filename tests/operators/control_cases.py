@@ -150,12 +150,14 @@ def scans():
 
 def every_type():
     """The body returns its inputs, since Identity lacks some of the types."""
+    declined = ("complex", "float8e8m0", "float4", "int4", "uint4", "int2", "uint2")
     for dtype in dtypes_of("Scan", 25, "V"):
         t, x = text_name(dtype), values_of(dtype, 3, 2)
         text = f"""Scan ({t}[3,2] x) => ({t}[] y) {{
             y = Scan(x) <num_scan_inputs = 1, scan_output_axes = [1],
                          body = b ({t}[2] v) => ({t}[2] v) {{}}> }}"""
-        yield graph_case(text, 25, [x], [x.T], onnxruntime_differs="a body may return its input")
+        why = "" if t.startswith(declined) else "it writes no output if a body returns its input"
+        yield graph_case(text, 25, [x], [x.T], onnxruntime_differs=why)
     for dtype in dtypes_of("SplitToSequence", 24):
         x = values_of(dtype, 3, 2)
         yield node_case("SplitToSequence", 24, [x], [[x[:1], x[1:2], x[2:]]])
@@ -260,7 +262,7 @@ def functions():
         "y = local.clip(x)",
         [clip],
         f32(-8, 4),
-        onnxruntime_differs="it crashes when trailing inputs and outputs are left out",
+        onnxruntime_unsteady="without the trailing inputs and outputs, it reads past its buffer",
     )
     yield function_case('"", y = local.clip(x, "")', [clip], f32(8, -4))
     inside = """f <k> (a) => (b) {

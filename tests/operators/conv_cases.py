@@ -127,9 +127,7 @@ def every_type():
         for version in versions_of(op):
             for dtype in dtypes_of(op, version):
                 typed = [value.astype(dtype) for value in inputs]
-                limit = "it has only 2-D DeformConv" if op == "DeformConv" else ""
-                expected = [np.array([[y]], dtype)]
-                yield node_case(op, version, typed, expected, onnxruntime_differs=limit)
+                yield node_case(op, version, typed, [np.array([[y]], dtype)])
     for op in ("Conv", "ConvTranspose"):
         halves = [noise(*shape, dtype=np.float16) for shape in [(2, 3, 5, 4), (3, 3, 2, 2)]]
         yield node_case(op, 11, halves)
@@ -142,13 +140,13 @@ def stated_values():
     yield case(
         "Conv", 22, ramp(1, 1, 5), f32([[[1, 10]]]), [20, 42, 4],
         auto_pad="SAME_UPPER", strides=[2], dilations=[2],
-        onnxruntime_differs="it refuses dilations with SAME",
     )  # fmt: skip
     for mode, stride in itertools.product(("SAME_UPPER", "SAME_LOWER"), (3, 4, 5)):
+        crops_the_start = stride > (3 if mode == "SAME_UPPER" else 4)
+        why = "it crops where the total pad is negative" if crops_the_start else ""
         yield case(
             "Conv", 22, ramp(1, 1, 2 * stride), ones(1, 1, 1), [1, 1 + stride],
-            auto_pad=mode, strides=[stride], flags=AMBIGUOUS,
-            onnxruntime_differs="it crops where the total pad is negative",
+            auto_pad=mode, strides=[stride], flags=AMBIGUOUS, onnxruntime_differs=why,
         )  # fmt: skip
     x, w = ramp(1, 1, 2), ramp(1, 1, 3)
     yield case(
@@ -170,16 +168,12 @@ def stated_values():
     yield case("ConvTranspose", 22, x, infinite, [np.inf, 1, np.inf, 2, 2], strides=[2])
     yield node_case("Conv", 22, [f32([[[1, np.nan, 2, 3, -np.inf, 4]]]), ones(1, 1, 2)])
     yield node_case("Conv", 22, [ones(0, 2, 4), ones(3, 2, 2)], [ones(0, 3, 3)])
-    yield node_case(
-        "Conv", 22, [ones(1, 0, 3), ones(1, 0, 2), f32(7)], [7 * ones(1, 1, 2)],
-        onnxruntime_differs="it does not handle a sum of no channels",
-    )  # fmt: skip
+    yield node_case("Conv", 22, [ones(1, 0, 3), ones(1, 0, 2), f32(7)], [7 * ones(1, 1, 2)])
 
     # Half a cell along each of three axes is the mean of the cube.
     yield node_case(
         "DeformConv", 22, [ramp(1, 1, 2, 2, 2), ones(1, 1, 1, 1, 1), ones(1, 3, 1, 1, 1) / 2],
         [4.5 * ones(1, 1, 1, 1, 1)], strides=[2, 2, 2],
-        onnxruntime_differs="it has only 2-D DeformConv",
     )  # fmt: skip
 
 

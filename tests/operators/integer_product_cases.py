@@ -69,9 +69,8 @@ def stated_values():
     # Padding stands for the zero point.
     x, w = u8([[[3, 4]]]), u8([[[2, 3]], [[5, 7]]])
     yield node_case(
-        "ConvInteger", 10, [x, w, u8(2), u8([1, 4])], [np.int32([[[2, 5], [3, 7]]])], pads=[1, 0],
-        onnxruntime_differs="it has no zero point per feature map",
-    )  # fmt: skip
+        "ConvInteger", 10, [x, w, u8(2), u8([1, 4])], [np.int32([[[2, 5], [3, 7]]])], pads=[1, 0]
+    )
 
     # Ties go to even before the zero point is added, and the result saturates.
     inputs = [u8([[1]]), ONE, u8(4), u8([[1, 3, 5, 0, 200]]), ONE, u8(4), np.float32(2), u8(1)]

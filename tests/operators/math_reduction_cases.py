@@ -108,7 +108,9 @@ def normalization_cases(op, formula):
         x = sample(dtype, 2, 3, 4)
         axes = axis if version >= 13 else tuple(range(axis % 3, 3))
         expected = by_formula(lambda v, axes=axes: formula(v, axes), x)
-        yield node_case(op, version, [x], [expected], axis=axis)
+        is_near_one = op == "LogSoftmax" and dtype == np.float64
+        cancels = "a weight near 1 has a logarithm near 0" if is_near_one else ""
+        yield node_case(op, version, [x], [expected], axis=axis, cancels=cancels)
     for dtype, scale, axis in itertools.product((np.float32, np.float16), (1, 30), (0, 1)):
         yield node_case(op, 13, [(scale * noise(7, 300) + 100).astype(dtype)], axis=axis)
     yield node_case(op, 13, [f32([[1, -FLT_MAX, 2], [-1e4, 3, 3]])])

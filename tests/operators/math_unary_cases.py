@@ -16,14 +16,22 @@ from tests.operators.math_values import (
 from tests.support.cases import f32, i64, node_case, noise, versions_of
 
 erf = np.vectorize(math.erf, otypes=[float])
+erfc = np.vectorize(math.erfc, otypes=[float])
+# A float attribute has the digits of float32, whatever the input's type.
+ALPHA, BETA = f32(0.3, 0.4).tolist()
 
 
 def sigmoid(x):
     return 1 / (1 + np.exp(-x))
 
 
+# For negative x the spec's 1 + erf and 1 + tanh cancel, and these equal forms do not.
+def gelu(x):
+    return 0.5 * x * erfc(-x / math.sqrt(2))
+
+
 def gelu_by_tanh(x):
-    return 0.5 * x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    return x * sigmoid(2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))
 
 
 FORMULAS = [
@@ -42,11 +50,11 @@ FORMULAS = [
     ("Erf", {}, erf),
     ("Exp", {}, np.exp),
     ("Floor", {}, np.floor),
-    ("Gelu", {}, lambda x: 0.5 * x * (1 + erf(x / math.sqrt(2)))),
+    ("Gelu", {}, gelu),
     ("Gelu", {"approximate": "tanh"}, gelu_by_tanh),
-    ("HardSigmoid", {"alpha": 0.3, "beta": 0.4}, lambda x: np.clip(0.3 * x + 0.4, 0, 1)),
+    ("HardSigmoid", {"alpha": ALPHA, "beta": BETA}, lambda x: np.clip(ALPHA * x + BETA, 0, 1)),
     ("HardSwish", {}, lambda x: x * np.clip(x / 6 + 0.5, 0, 1)),
-    ("LeakyRelu", {"alpha": 0.3}, lambda x: np.where(x < 0, 0.3 * x, x)),
+    ("LeakyRelu", {"alpha": ALPHA}, lambda x: np.where(x < 0, ALPHA * x, x)),
     ("Log", {}, np.log),
     ("Mish", {}, lambda x: x * np.tanh(np.logaddexp(0, x))),
     ("Neg", {}, np.negative),
@@ -78,7 +86,10 @@ def formula_cases(op, attributes, formula):
     for version, dtype in sweep(op):
         x = sample(dtype, 2, 5)
         legacy = {"consumed_inputs": [0]} if version == 1 and not op.startswith("Soft") else {}
-        yield node_case(op, version, [x], [by_formula(formula, x)], **attributes, **legacy)
+        case = node_case(op, version, [x], [by_formula(formula, x)], **attributes, **legacy)
+        if op == "Gelu" and dtype == np.float64:
+            case.cancels = "the reference takes the spec's 1 + erf or 1 + tanh as it is written"
+        yield case
     latest = versions_of(op)[-1]
     for x in (EDGES, noise(), noise(2, 0)):
         case = node_case(op, latest, [x], [by_formula(formula, x)], **attributes)

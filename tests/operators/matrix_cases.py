@@ -114,7 +114,8 @@ def determinant():
         for dtype in dtypes_of("Det", version):
             x = np.array([[0, 2, 1], [1, 1, 0], [2, 0, 4]], dtype)
             yield node_case("Det", version, [x], [np.array(-10, dtype)])
-    yield node_case("Det", 22, [f32([[1, 2, 3], [4, 5, 6], [7, 8, 9]])], [np.float32(0)])
+    x = f32([[[1, 2, 3], [4, 5, 6], [7, 8, last]] for last in (9, 10)])
+    yield node_case("Det", 22, [x], [f32(0, -3)], cancels="the first matrix is singular")
     yield node_case("Det", 22, [f32([[0, 1], [0, 2]])], [np.float32(0)])
     yield node_case("Det", 22, [noise(2, 0, 0)], [f32(1, 1)])
     yield node_case("Det", 22, [noise(0, 2, 2)], [noise(0)])

@@ -1,6 +1,7 @@
 """The operators of ai.onnx.ml, apart from the trees."""
 
 from itertools import product
+from statistics import NormalDist
 
 import numpy as np
 from onnx import TensorProto, numpy_helper
@@ -30,7 +31,7 @@ def weights(count, seed=1):
 
 
 def logistic(x):
-    return (1 / (1 + np.exp(-x))).astype(np.float32)
+    return (1 / (1 + np.exp(-np.float64(x)))).astype(np.float32)
 
 
 def features():
@@ -191,13 +192,15 @@ def linear_models():
             [column.astype(dtype)],
             [logistic(column)],
             post_transform="LOGISTIC",
-            onnxruntime_differs=LONE_SCORE,
+            onnxruntime_differs=LONE_SCORE if dtype == np.float32 else "",
             **lone,
         )
     chances = np.concatenate([np.linspace(0.05, 0.95, 300), 0.5 + np.logspace(-7, -2, 40)])
     probit = {"post_transform": "PROBIT", **lone}
     yield ml_case("LinearRegressor", [chances.astype(np.float32)[:, None]], **probit)
-    yield ml_case("LinearRegressor", [f32([[0.975], [0.5]])], [f32([[1.959964], [0]])], **probit)
+    chances = f32([[0.975], [0.5]])
+    quantiles = f32([[NormalDist().inv_cdf(chance)] for (chance,) in chances.tolist()])
+    yield ml_case("LinearRegressor", [chances], [quantiles], **probit)
     yield ml_case("LinearRegressor", [x], targets=2, invalid="each target", **model)
     yield ml_case("LinearRegressor", [noise(2, 5)], invalid="whole sets", **model)
     yield ml_case(
@@ -258,7 +261,7 @@ def support_vector_machines():
             [np.array([[1]], dtype)],
             [logistic(f32([[3]]))],
             post_transform="LOGISTIC",
-            onnxruntime_differs=LONE_SCORE,
+            onnxruntime_differs=LONE_SCORE if dtype == np.float32 else "",
             **linear,
         )
     yield ml_case("SVMRegressor", [x[:, :2]], invalid="support_vectors", **regressor)

@@ -149,7 +149,8 @@ def trees_by_position():
         yield ensemble(X.astype(dtype), aggregate_function=choice)
     scores = f32([[-0.25, 0]])
     swapped = "post_transform 1 is SOFTMAX, and 2 is LOGISTIC"
-    for choice, y in (1, np.exp(scores) / np.exp(scores).sum()), (2, logistic(scores)):
+    powers = np.exp(np.float64(scores))
+    for choice, y in (1, np.float32(powers / powers.sum())), (2, logistic(scores)):
         yield ensemble(X[:1] * 0, [y], post_transform=choice, onnxruntime_differs=swapped)
     yield ensemble(post_transform=3, nodes_hitrates=numpy_helper.from_array(f32(1, 1, 1)))
     yield ensemble(np.where(X == 3, np.nan, X), nodes_missing_value_tracks_true=[1, 0, 1])

@@ -8,6 +8,7 @@ from tests.support.cases import dtypes_of, f32, i64, node_case, noise, versions_
 
 AMBIGUOUS = ("spec_ambiguous",)
 EPSILON = 0.25
+FLOATS = ("float16", "float32", "float64")
 
 
 def standardized(x, axes, epsilon=EPSILON):
@@ -19,12 +20,14 @@ def eighths(*shape, seed=0):
     return np.round(8 * noise(*shape, dtype=np.float64, seed=seed)) / 8
 
 
-def in_every_type(op, inputs, outputs, versions=None, **options):
+def in_every_type(op, inputs, outputs, versions=None, differs=None, **options):
+    """`differs` maps the name of a type to the reason why ONNX Runtime fails in it."""
     for version in versions or versions_of(op):
         for dtype in dtypes_of(op, version):
             typed = [[v.astype(dtype) if v.dtype.kind == "f" else v for v in values]
                      for values in (inputs, outputs)]  # fmt: skip
-            yield node_case(op, version, *typed, **options)
+            why = (differs or {}).get(dtype.name, "")
+            yield node_case(op, version, *typed, onnxruntime_differs=why, **options)
 
 
 def channel(values):
@@ -49,9 +52,10 @@ def batch_normalization():
         if version >= 14:
             yield from in_every_type(op, inputs, [trained, *running], **fixed, training_mode=1)
         else:
+            inverted = "its saved_var is an inverse standard deviation"
             yield from in_every_type(
                 op, inputs, [trained, *running, *moments], **fixed, flags=AMBIGUOUS,
-                onnxruntime_differs="its saved_var is an inverse standard deviation",
+                differs=dict.fromkeys(FLOATS, inverted) if version >= 7 else None,
             )  # fmt: skip
     yield from in_every_type(op, inputs, [trained], [6], epsilon=EPSILON, flags=AMBIGUOUS)
     mixed = [x.astype(np.float32), *np.float16([scale, bias]), mean, variance]
@@ -90,10 +94,7 @@ def group_normalization():
     y = groups * channel(scale) + channel(bias)
     yield from in_every_type(op, [x, scale, bias], [y], [21], **options)
     y = groups * channel(scale[:2].repeat(2)) + channel(bias[:2].repeat(2))
-    yield from in_every_type(
-        op, [x, scale[:2], bias[:2]], [y], [18], **options,
-        onnxruntime_differs="it refuses a deprecated operator",
-    )  # fmt: skip
+    yield from in_every_type(op, [x, scale[:2], bias[:2]], [y], [18], **options)
     for count in (1, 2, 4):
         inputs = [noise(2, 4, 9), noise(4), noise(4, seed=1)]
         yield node_case(op, 21, inputs, num_groups=count, stash_type=1)
@@ -110,7 +111,7 @@ def layer_normalization():
         [x, scale, bias],
         [y],
         **options,
-        onnxruntime_differs="in bfloat16 it runs the function body, which cannot broadcast B",
+        differs={"bfloat16": "it runs the function body, which cannot broadcast B"},
     )
     y = x / np.sqrt((x * x).mean((1, 2), keepdims=True) + EPSILON) * scale
     yield from in_every_type("RMSNormalization", [x, scale], [y], **options)
@@ -136,7 +137,8 @@ def others():
     op = "MeanVarianceNormalization"
     unloadable = "it runs the function body, which holds float32 constants"
     y = standardized(x, (0, 2, 3), 0)
-    yield from in_every_type(op, [x], [y], onnxruntime_differs=unloadable)
+    differs = dict.fromkeys(("float16", "bfloat16", "float64"), unloadable)
+    yield from in_every_type(op, [x], [y], differs=differs)
     for axes in ([1], [-1, 1], [0, 1, 2, 3]):
         yield node_case(op, 13, [noise(2, 8, 2, 3)], axes=axes)
     yield node_case(op, 13, [f32(1e-9, 3e-9)], [f32(-1, 1)], axes=[0], flags=AMBIGUOUS)
@@ -148,13 +150,13 @@ def others():
     yield from in_every_type(op, [np.array([[3.0, -4], [0, 0]])], [np.array([[0.6, -0.8], [0, 0]])])
     yield node_case(op, 22, [noise(3)], p=3, invalid="1 or 2")
 
+    refused = dict.fromkeys(("float16", "float32"), "it refuses an even size")
     for size in (1, 2, 3, 4, 11):
         regions = [x[:, max(0, c - (size - 1) // 2) : c + size // 2 + 1] for c in range(5)]
         squares = np.stack([(region**2).sum(1) for region in regions], 1)
         yield from in_every_type(
             "LRN", [x], [x / (2 + 0.5 / size * squares) ** 0.25],
-            size=size, alpha=0.5, beta=0.25, bias=2.0,
-            onnxruntime_differs="" if size % 2 else "it refuses an even size",
+            size=size, alpha=0.5, beta=0.25, bias=2.0, differs=None if size % 2 else refused,
         )  # fmt: skip
     yield node_case("LRN", 13, [noise(2, 16, 3, 3)], size=5)
     yield node_case("LRN", 13, [noise(2, 16, 3, 3)], size=3, alpha=0.7)
@@ -173,14 +175,11 @@ def losses():
 
     x, targets, weights = eighths(3, 4), np.int32([1, 3, 1]), np.array([1, 2, 3, 0.5])
     logarithms = x - np.log(np.exp(x).sum(1, keepdims=True))
+    broken_body = {"bfloat16": "it runs a function body that breaks a type rule"}
     for (op, _), values in zip(operators, (x, logarithms)):
         loss = -np.average(values[range(3), targets], weights=weights[targets])
-        yield from in_every_type(
-            op,
-            [x, targets, weights],
-            [np.array(loss)],
-            onnxruntime_differs="in bfloat16 it runs a function body that breaks a type rule",
-        )
+        differs = broken_body if op == "SoftmaxCrossEntropyLoss" else None
+        yield from in_every_type(op, [x, targets, weights], [np.array(loss)], differs=differs)
         yield node_case(op, 13, [noise(2, 3), i64(0, 3)], invalid="target 3")
         yield node_case(op, 13, [noise(2, 3), i64(0)], invalid="targets")
         yield node_case(op, 13, [noise(2, 3), i64(0, 1), noise(2)], invalid="weights")

@@ -5,7 +5,7 @@ import numpy as np
 from tests.support.cases import dtypes_of, f32, i64, node_case, versions_of
 from tests.support.tensors import counting, differing
 
-ONE_FOLD = "it reflects or wraps once at most"
+ONE_FOLD = "it reflects or wraps once at most, and takes the rest from stray memory"
 
 
 def versions_and_types():
@@ -33,12 +33,18 @@ def sweep():
         axes = rng.permutation(x.ndim)[: rng.integers(1, x.ndim + 1)]
         widths = np.zeros((x.ndim, 2), np.int64)
         widths[axes] = rng.integers(0, rng.choice([2, 7]), (len(axes), 2))
-        folds_twice = mode == "reflect" and (widths.max(1) >= x.shape).any()
+        begins, ends = widths.T
+        # It mirrors an end pad from its output, where the begin pad is already in place.
+        folds_twice = mode == "reflect" and (np.maximum(begins, ends - begins) >= x.shape).any()
         inputs = [x, widths[axes].T.ravel(), None, axes - x.ndim * rng.integers(2)]
         expected = [np.pad(x, widths, mode)]
         case = node_case("Pad", 19, inputs, expected, mode=mode)
-        wraps_twice = mode == "wrap" and (widths[:, 0] > x.shape).any()
-        yield differing(case, ONE_FOLD, folds_twice or wraps_twice)
+        wraps_twice = mode == "wrap" and (begins > x.shape).any()
+        if mode == "reflect" and widths[np.equal(x.shape, 1)].any():
+            case.onnxruntime_differs = "it refuses to reflect an axis of length 1"
+        elif folds_twice or wraps_twice:
+            case.onnxruntime_unsteady = ONE_FOLD
+        yield case
     for _ in range(30):
         x = counting(*rng.integers(1, 7, 3))
         yield node_case("CenterCropPad", 18, [x, rng.integers(1, 7, 2)], axes=[-1, 0])
@@ -57,7 +63,7 @@ def crops():
     yield case([-2, 2], "edge", [3, 4, 4, 4])
     yield case([-1, 1], "reflect", [2, 3, 4, 3])
     ambiguous = {"flags": ("spec_ambiguous",)}
-    yield case([-2, 2], "reflect", [3, 4, 3, 4], onnxruntime_differs=ONE_FOLD, **ambiguous)
+    yield case([-2, 2], "reflect", [3, 4, 3, 4], onnxruntime_unsteady=ONE_FOLD, **ambiguous)
     yield case([-2, 1], "wrap", [3, 4, 3], **ambiguous)
     yield node_case("Pad", 19, [x[:0], i64(1, 1), np.float32(5)], [f32(5, 5)])
     yield differing(

@@ -44,7 +44,8 @@ def choices():
     for version in versions_of("Bernoulli"):
         for dtype in dtypes_of("Bernoulli", version, "T1"):
             p = np.array([0, 1, 1], dtype)
-            yield node_case("Bernoulli", version, [p], [p], onnxruntime_differs=inverted)
+            why = inverted if version == 15 else ""
+            yield node_case("Bernoulli", version, [p], [p], onnxruntime_differs=why)
     for dtype in dtypes_of("Bernoulli", 22, "T2"):
         draw = [np.array([1, 0], dtype)]
         yield node_case("Bernoulli", 22, [f32(0.3, 0.6)], draw, dtype=code(dtype), seed=1.0)
@@ -83,10 +84,9 @@ def dropouts():
     for dtype in dtypes_of("Dropout", 22):
         inputs = [np.array([1, -3], dtype), np.array(0.75, dtype), TRUE]
         yield node_case("Dropout", 22, inputs, [np.array([0, -12], dtype), np.array([False, True])])
-    old = {"onnxruntime_differs": "it has no Dropout before opset 7"}
     for version, legacy in (1, {"consumed_inputs": [0]}), (6, {}):
-        yield node_case("Dropout", version, [x], [x], is_test=1, **legacy, **old)
-        yield node_case("Dropout", version, [f32(1, 3)], [f32(4, 0), f32(1, 0)], ratio=0.75, **old)
+        yield node_case("Dropout", version, [x], [x], is_test=1, **legacy)
+        yield node_case("Dropout", version, [f32(1, 3)], [f32(4, 0), f32(1, 0)], ratio=0.75)
     for ratio in -0.5, 1, np.nan:
         yield node_case("Dropout", 22, [x, np.float32(ratio), TRUE], invalid="ratio")
 

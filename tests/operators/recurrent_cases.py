@@ -67,7 +67,7 @@ def every_version_and_type(op):
         for dtype in dtypes_of(op, version):
             options = {"hidden_size": HIDDEN, **({"output_sequence": 1} if version < 7 else {})}
             if dtype == np.float64:
-                options["onnxruntime_differs"] = "it accepts double, then fails to run it"
+                options["cancels"] = "the terms of each gate have both signs"
             yield node_case(op, version, typed(inputs, dtype), typed(outputs, dtype), **options)
 
     for i in (0, 5, 6)[: OUTPUTS[op]]:
@@ -110,9 +110,11 @@ def stated_values():
         ("HardSigmoid", [0.3, 0.7, 0.9]),
         ("Elu", [np.expm1(-1), 1, 2]),
     ]:
+        # On these inputs a threshold of 0 gives the same.
+        why = "" if name == "ThresholdedRelu" else "its alpha and beta default to 0"
         yield node_case(
             "RNN", 22, [x, one, one], [None, f32(y).reshape(x.shape)], hidden_size=1,
-            activations=[name], onnxruntime_differs="its alpha and beta default to 0",
+            activations=[name], onnxruntime_differs=why,
         )  # fmt: skip
 
     # Tanh takes no alpha, so the first one is LeakyRelu's.
@@ -126,7 +128,7 @@ def stated_values():
     inputs = [one, one, one, None, np.int32([0]), one]
     yield node_case(
         "RNN", 22, inputs, [0 * one[None], 0 * one], hidden_size=1, flags=AMBIGUOUS,
-        onnxruntime_differs="for a length of 0 it reads before its buffer, as ASan shows",
+        onnxruntime_unsteady="for a length of 0 it reads before its buffer, as ASan shows",
     )  # fmt: skip
 
     zeros = np.zeros((1, 4, 1), np.float32)

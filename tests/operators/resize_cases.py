@@ -135,7 +135,7 @@ def edges():
     yield resized(row(np.inf, 1), row(np.inf), size=1, mode="linear")
     # The length stays, but the points move.
     yield differing(
-        resized(x, row(1, 1.75, 2.5833333, 3.4166667), scale=1.2, mode="linear"), KEEPS_AXIS
+        resized(x, row(1, 7 / 4, 31 / 12, 41 / 12), scale=1.2, mode="linear"), KEEPS_AXIS
     )
     # The widened triangle gives 1, 3, 3, 1 eighths, of which the first lies outside.
     options = {"scale": 0.5, "mode": "linear", "antialias": 1}

@@ -67,18 +67,18 @@ def grid_edges():
     yield along(np.complex64([0, 2j, 4]), f32(0.5), np.complex64([2 + 1j]))
     # It gives that memory a weight of 0, so it is right unless a NaN or an infinity lies there.
     strays = "reflecting an axis of length 1, it reads outside its input, as Valgrind shows"
-    yield differing(along(x, f32(-3.5), f32(6), padding_mode="reflection"), strays)
+    reflecting = {"padding_mode": "reflection", "onnxruntime_unsteady": strays}
+    yield along(x, f32(-3.5), f32(6), **reflecting)
     far, overflows = f32(-1e30, np.inf), "a far point overflows its integer index"
     yield differing(along(x, far, f32(2, 8), padding_mode="border"), overflows)
     yield differing(along(x, far, f32(0, 0), mode="cubic"), overflows)
-    yield differing(along(f32(5), f32(3), f32(5), padding_mode="reflection", mode="cubic"), strays)
+    yield along(f32(5), f32(3), f32(5), mode="cubic", **reflecting)
     # The cubic's weights at a half are -3, 19, 19 and -3 thirty-seconds.
     cubic = {"mode": "cubic", "padding_mode": "border", "flags": AMBIGUOUS}
     yield along(x, f32(-1.5), f32(2 - 2 * 3 / 32), **cubic)
     tie = {"mode": "nearest", "padding_mode": "reflection", "flags": AMBIGUOUS}
     yield differing(along(f32(1, 2), f32(-2), f32(1), align_corners=0, **tie), "it rounds first")
-    line = node_case("GridSample", 20, [x[None, None], f32([[[0.5]]])], [f32([[[7]]])])
-    yield differing(line, "it takes two or three spatial axes only")
+    yield node_case("GridSample", 20, [x[None, None], f32([[[0.5]]])], [f32([[[7]]])])
     yield node_case("GridSample", 20, [noise(1, 1, 2, 2), f32([[[[np.nan, 0], [0, 0]]]])])
 
 

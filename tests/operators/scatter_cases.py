@@ -37,8 +37,7 @@ def reductions():
         x, updates = counting(3, dtype=dtype), counting(4, dtype=dtype)[[3, 1, 0]]
         y = x.copy()
         fold.at(y, [0, 2, 0], updates)
-        case = node_case("ScatterND", 18, [x, i64([[0], [2], [0]]), updates], [y], reduction=name)
-        yield differing(case, "it fails on this type", dtype.name.endswith(("float16", "bool")))
+        yield node_case("ScatterND", 18, [x, i64([[0], [2], [0]]), updates], [y], reduction=name)
     for name, axis in itertools.product(REDUCTIONS, (0, 1, -1)):
         version = 18 if name in ("max", "min") else 16
         inputs = [noise(3, 3, 3), rng.integers(-3, 3, (3, 2, 3)), noise(3, 2, 3)]

@@ -8,6 +8,7 @@ from onnx import helper
 from tests.support.cases import dtypes_of, f32, node_case, noise
 
 WINDOWS = {"HannWindow": np.hanning, "BlackmanWindow": np.blackman, "HammingWindow": None}
+WAVES = "each bin is a sum of waves, and some are 0"
 
 
 def scalar(value, dtype=np.int64):
@@ -32,14 +33,9 @@ def windows():
             if dtype.name not in ("float16", "bfloat16"):
                 yield node_case(op, 17, [scalar(8)], output_datatype=code)
             elif symmetric:
-                yield node_case(
-                    op,
-                    17,
-                    [scalar(8)],
-                    [symmetric(9)[:8].astype(dtype)],
-                    output_datatype=code,
-                    onnxruntime_differs="it has no 16-bit windows",
-                )
+                # Blackman's starts at 0.42 - 0.5 + 0.08 = 0, which NumPy misses from below.
+                window = symmetric(9)[:8].clip(0).astype(dtype)
+                yield node_case(op, 17, [scalar(8)], [window], output_datatype=code)
         yield node_case(op, 17, [scalar(1)])
         yield node_case(op, 17, [scalar(-1)], invalid="negative")
 
@@ -73,13 +69,7 @@ def transforms():
     for n, parts, inverse in product([1, 2, 7, 12, 64, 97, 400], [1, 2], [0, 1]):
         yield node_case("DFT", 20, [noise(2, n, parts)], inverse=inverse)
     z = noise(1, 1031, 2)
-    yield node_case(
-        "DFT",
-        20,
-        [z],
-        [to_parts(np.fft.fft(to_complex(z)), z.dtype)],
-        onnxruntime_differs="at this prime length it keeps only three digits",
-    )
+    yield node_case("DFT", 20, [z], [to_parts(np.fft.fft(to_complex(z)), z.dtype)])
     for n in 10, 400, 1024:
         impulse = np.zeros((1, n, 1), np.float32)
         impulse[0, -1] = 1
@@ -89,7 +79,9 @@ def transforms():
         along = axis % 4
         yield dft_case(version, z, length, axis)
         rfft = np.fft.rfft(to_complex(x), length, along)
-        yield dft_case(version, x, length, axis, [to_parts(rfft, x.dtype)], onesided=1)
+        yield dft_case(
+            version, x, length, axis, [to_parts(rfft, x.dtype)], onesided=1, cancels=WAVES
+        )
         irfft = np.fft.irfft(to_complex(z), length, along)
         yield dft_case(
             version,
@@ -103,7 +95,7 @@ def transforms():
         )
     for dtype in dtypes_of("DFT", 20, "T1"):
         z = noise(2, 12, 2, dtype=dtype)
-        yield node_case("DFT", 17, [z], [to_parts(np.fft.fft(to_complex(z)), dtype)])
+        yield node_case("DFT", 17, [z], [to_parts(np.fft.fft(to_complex(z)), dtype)], cancels=WAVES)
     yield node_case("DFT", 20, [noise(0, 4, 1)], [noise(0, 4, 2)])
     yield node_case("DFT", 20, [noise(2, 4, 3)], invalid="last dimension")
     yield node_case("DFT", 20, [noise(2)], invalid="rank 2")
@@ -122,14 +114,15 @@ def short_time_transforms():
         x, window = noise(2, 14, parts, dtype=dtype), noise(6, dtype=dtype)
         frames = np.stack([to_complex(x)[:, first : first + 6] for first in (0, 4, 8)], 1)
         expected = to_parts(np.fft.fft(frames * window.astype(np.float64)), dtype)
-        differs = "a window scales both parts of a complex sample" if parts == 2 else ""
+        is_garbled = parts == 2 and dtype.name != "bfloat16"
         yield node_case(
             "STFT",
             17,
             [x, scalar(4, np.int32), window],
             [expected],
             onesided=0,
-            onnxruntime_differs=differs,
+            cancels=WAVES,
+            onnxruntime_differs="it takes wrong frames of a complex signal" if is_garbled else "",
         )
     x = noise(1, 8, 1)
     yield node_case("STFT", 17, [x, scalar(0), noise(4)], invalid="frame_step")

@@ -33,11 +33,7 @@ def every_version_and_type():
         one = x[0, 0, 1:2]
         expected = [np.broadcast_to(one, (2, 3))]
         value = numpy_helper.from_array(one)
-        yield differing(
-            node_case("ConstantOfShape", v, [i64(2, 3)], expected, value=value),
-            "it fails on float8",
-            x.dtype.name.startswith("float8"),
-        )
+        yield node_case("ConstantOfShape", v, [i64(2, 3)], expected, value=value)
     for v, x in each("Expand"):
         yield node_case("Expand", v, [x, i64(2, 1, 4, 1)], [np.broadcast_to(x, (2, 2, 4, 3))])
     for v, x in each("EyeLike", "T1"):
@@ -215,7 +211,7 @@ def one_hots():
         yield differing(
             node_case("OneHot", 11, inputs, [f32([[-1, -1, 1], [1, -1, -1]])], axis=0),
             "it does not cast indices to int64",
-            dtype.kind == "f",
+            dtype in (np.float16, np.float32),
         )
     for axis in range(-3, 3):
         yield node_case("OneHot", 11, [i64([[-4, -3, -1], [0, 2, 3]]), i64(3), values], axis=axis)

@@ -2,14 +2,23 @@
 
 import importlib
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import ml_dtypes
+import numpy as np
 import onnx
 import pytest
 
+from tests.operators.math_unary_cases import gelu, gelu_by_tanh
+from tests.operators.math_values import by_formula
+from tests.support.cases import f32, i64, node_case
 from tests.support.product import NODE_CASES, ONNXRUNTIME, run
 
 FAMILIES = sorted(path.stem for path in Path(__file__).parent.glob("*_cases.py"))
+# How far the reference may be from an expected value. Both are computed in double, so in 16 bits
+# and less they round to the same number.
+ULPS = {"float32": 2, "complex64": 2, "float64": 8, "complex128": 8}
 
 
 def cases_of(family):
@@ -21,18 +30,63 @@ def summary(result):
     return f"{result['backend']}: {result['status']} {result.get('message', '')} {elements[:2]}"
 
 
+def tolerance_with_cancellation(case):
+    """One ULP of each value, since a sum may land on a tie, and a few of the largest term."""
+    dtype = case.expected[0].dtype
+    precision = "float64" if dtype == np.float64 else "float32"
+    floats = [x for x in case.inputs + case.expected if x.dtype == dtype]
+    largest = max(float(abs(x).max()) for x in floats)
+    return {
+        "rtol": float(ml_dtypes.finfo(dtype).eps),
+        "atol": ULPS[precision] * float(np.finfo(precision).eps) * largest,
+    }
+
+
+def tolerance_of(cases):
+    """The rules for the reference. None of them rests on the bound that it claims for itself."""
+    by_type = [{"type": name, "rule": f"ulp:{ulps}"} for name, ulps in ULPS.items()]
+    by_case = [
+        {"case": name, **tolerance_with_cancellation(case)}
+        for name, case in cases.items()
+        if case.cancels
+    ]
+    return {"rule": "exact", "overrides": by_type + by_case}
+
+
 def complaint(case, reference, onnxruntime):
+    if case.onnxruntime_differs and (case.invalid or case.expected is None):
+        return "an excuse needs expected values"
     if case.invalid:
         refused = onnxruntime["status"] == "invalid_case"
         return "" if refused and re.search(case.invalid, onnxruntime["message"]) else "not refused"
     if not set(case.flags) <= set(onnxruntime.get("flags", [])):
         return f"flags are {onnxruntime.get('flags')}"
-    if case.expected is None:
-        return "" if onnxruntime["status"] == "pass" else "the engines differ"
-    if reference["status"] != "pass":
+    if case.expected is None and onnxruntime["status"] != "pass":
+        return "the engines differ"
+    if case.expected is not None and reference["status"] != "pass":
         return summary(reference)
-    agrees = onnxruntime["status"] in ("pass", "unsupported")
-    return "" if agrees or case.onnxruntime_differs else "settle this by the spec's text"
+    if case.expected is not None and "undefined_elements" in reference.get("flags", []):
+        return "the reference leaves expected values out as undefined"
+    if case.onnxruntime_unsteady:
+        return ""
+    if onnxruntime["status"] in ("pass", "unsupported"):
+        return f"stale excuse: {case.onnxruntime_differs}" if case.onnxruntime_differs else ""
+    return "" if case.onnxruntime_differs else "settle this by the spec's text"
+
+
+def complaints_about(cases, folder):
+    """What is wrong with each of the named cases, for those where something is."""
+    for name, case in cases.items():
+        case.write(folder / "cases" / name)
+    backend = {**ONNXRUNTIME, "optimization": "none", "tolerance": "auto"}
+    config = {"suites": ["./cases"], "backends": [backend], "tolerance": tolerance_of(cases)}
+    done = run(folder, config, validate=False)
+    reference, onnxruntime = done.results("reference"), done.results("ort")
+    return {
+        name: f"{why}; {summary(onnxruntime[name])}"
+        for name, case in cases.items()
+        if (why := complaint(case, reference.get(name), onnxruntime[name]))
+    }
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -41,19 +95,56 @@ def test_family(family, tmp_path):
         f"{i:04}_{case.model.graph.name}_{case.model.opset_import[-1].version}": case
         for i, case in enumerate(cases_of(family))
     }
-    for name, case in cases.items():
-        case.write(tmp_path / "cases" / name)
-    backend = {**ONNXRUNTIME, "optimization": "none"}
-    done = run(tmp_path, {"suites": ["./cases"], "backends": [backend]}, validate=False)
-    reference, onnxruntime = done.results("reference"), done.results("ort")
+    if complaints := complaints_about(cases, tmp_path):
+        lines = [f"{name}: {why}" for name, why in complaints.items()]
+        pytest.fail("\n".join([f"in {tmp_path}/cases:", *lines]), pytrace=False)
 
-    complaints = [
-        f"{name}: {why}; {summary(onnxruntime[name])}"
-        for name, case in cases.items()
-        if (why := complaint(case, reference.get(name), onnxruntime[name]))
-    ]
-    if complaints:
-        pytest.fail(f"in {tmp_path}/cases:\n" + "\n".join(complaints), pytrace=False)
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_two_forms_of_gelu_are_told_apart(tmp_path, dtype):
+    x = np.array([-0.5, 0.25, 1, 3], dtype)
+    exact, by_tanh = by_formula(gelu, x), by_formula(gelu_by_tanh, x)
+    np.testing.assert_allclose(by_tanh, exact, rtol=1e-3)
+    cases = {
+        "exact": node_case("Gelu", 20, [x], [exact]),
+        "by_tanh": node_case("Gelu", 20, [x], [by_tanh]),
+        "by_tanh_cancelling": node_case("Gelu", 20, [x], [by_tanh], cancels="1 + erf"),
+    }
+    complaints = complaints_about(cases, tmp_path)
+    assert complaints.keys() == {"by_tanh", "by_tanh_cancelling"}
+    assert all("reference: mismatch 4 of 4 elements" in why for why in complaints.values())
+
+
+@pytest.mark.parametrize(
+    ("dtype", "ulps"),
+    [(ml_dtypes.bfloat16, 1), (np.float16, 1), (np.float32, 3), (np.float64, 9)],
+)
+def test_a_value_that_is_off_in_its_last_digit_is_rejected(tmp_path, dtype, ulps):
+    x, y = np.array([2.25], dtype), np.array([1.5 + ulps * ml_dtypes.finfo(dtype).eps], dtype)
+    complaints = complaints_about({"off": node_case("Sqrt", 13, [x], [y])}, tmp_path)
+    assert complaints["off"].startswith("reference: mismatch")
+
+
+def test_an_excuse_holds_only_while_onnxruntime_differs(tmp_path):
+    passed = node_case("Neg", 13, [f32(1)], [f32(-1)])
+    declined = node_case("Neg", 1, [f32(1)], [f32(-1)])
+    wrong = node_case("Pow", 15, [i64(3), i64(39)], [i64(3**39)])
+    cases = {
+        "passed": replace(passed, onnxruntime_differs="it is wrong"),
+        "declined": replace(declined, onnxruntime_differs="it is wrong"),
+        "wrong": replace(wrong, onnxruntime_differs="it is wrong"),
+        "wrong_without_excuse": wrong,
+        "no_expected_values": node_case("Neg", 13, [f32(1)], onnxruntime_differs="it is wrong"),
+        "unsteady_and_passed": replace(passed, onnxruntime_unsteady="it reads stray memory"),
+        "unsteady_and_wrong": replace(wrong, onnxruntime_unsteady="it reads stray memory"),
+    }
+    complaints = complaints_about(cases, tmp_path)
+    assert {name: why.split(";")[0] for name, why in complaints.items()} == {
+        "passed": "stale excuse: it is wrong",
+        "declined": "stale excuse: it is wrong",
+        "wrong_without_excuse": "settle this by the spec's text",
+        "no_expected_values": "an excuse needs expected values",
+    }
 
 
 def nodes_of(graph):

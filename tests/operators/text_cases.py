@@ -23,14 +23,9 @@ def matches_and_joins():
 
 
 def normalizer_case(words, expected, **options):
-    return node_case(
-        "StringNormalizer",
-        10,
-        [strings(words)],
-        [strings(expected)],
-        onnxruntime_differs="it needs the locale to be installed",
-        **options,
-    )
+    if options.get("locale") != "C":
+        options["onnxruntime_unsteady"] = "it fails unless the machine has the locale installed"
+    return node_case("StringNormalizer", 10, [strings(words)], [strings(expected)], **options)
 
 
 def normalizers():

@@ -11,7 +11,6 @@ from onnx.reference import ReferenceEvaluator
 from tests.support.cases import f32, graph_case, i64, node_case, noise
 
 DOMAIN = "ai.onnx.preview.training"
-ABSENT = {"onnxruntime_differs": "it has no training operators"}
 
 
 def adagrad(r, t, x, g, h):
@@ -62,8 +61,11 @@ def optimizers():
                 np.abs(noise(*[(2, 4), (4,), (1,), ()][k], dtype=dtype)) for k in range(count)
             ]
             inputs = [rate_type(0.25), np.int64(t), *interleaved(first, second)]
-            expected = interleaved(formula(0.25, t, *first), formula(0.25, t, *second))
-            yield node_case(op, 1, inputs, [y.astype(dtype) for y in expected], **options, **ABSENT)
+            expected = interleaved(
+                *(formula(0.25, t, *map(np.float64, x)) for x in (first, second))
+            )
+            typed = [y.astype(dtype) for y in expected]
+            yield node_case(op, 1, inputs, typed, cancels="a step may be as large as X", **options)
         yield node_case(
             op, 1, inputs[:-1], expected, invalid="for each optimized tensor", **options
         )
@@ -107,7 +109,8 @@ def gradient_case(nodes, *shapes, opset=21):
         {", ".join(f"d{n}" for n in names)} = {DOMAIN}.Gradient
             <xs = [{", ".join(f'"{n}"' for n in names)}], y = "y">({", ".join(names)}) }}"""
     expected = finite_differences(nodes, opset, inputs)
-    return graph_case(text, opset, inputs, expected, domains={DOMAIN: 1}, **ABSENT)
+    cancels = "each node rounds to float32, and the chain rule sums terms of both signs"
+    return graph_case(text, opset, inputs, expected, domains={DOMAIN: 1}, cancels=cancels)
 
 
 def derivatives():
@@ -154,7 +157,7 @@ def product_case(call, expected=None, **fields):
         h = Mul(a, a) y = Mul(h, b) {call.replace("Gradient", DOMAIN + ".Gradient")} }}"""
     expected = None if expected is None else [f32(expected)]
     inputs = [f32(3), f32(5), f32(7)]
-    return graph_case(text, 21, inputs, expected, domains={DOMAIN: 1}, **ABSENT, **fields)
+    return graph_case(text, 21, inputs, expected, domains={DOMAIN: 1}, **fields)
 
 
 def variables():

@@ -1,6 +1,6 @@
 """Builds test cases in ONNX's folder layout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +17,24 @@ class Case:
 
     Values are arrays, lists (sequences), dicts (maps) or None (an empty optional).
     Without `expected`, ONNX Runtime must agree with the reference within the rounding bound.
-    With it, the reference must give those values, and ONNX Runtime must agree or decline, unless
-    `onnxruntime_differs` says which rule of the spec it breaks or which limit it has.
+    With it, the reference must give those values to their last digits, and ONNX Runtime must agree
+    or decline.
+
+    `cancels` says where the digits of small values are lost. Those are then held to the last
+    digits of the largest input or output.
+    `onnxruntime_differs` says which rule of the spec the engine breaks or which limit it has. It
+    must then neither agree nor decline.
+    `onnxruntime_unsteady` says why its answer depends on stray memory or on the machine, so that
+    it may be right by luck. That answer is not judged.
     `invalid` is a pattern for the error that the reference must give instead.
     """
 
     model: onnx.ModelProto
     inputs: list
     expected: list | None = None
+    cancels: str = ""
     onnxruntime_differs: str = ""
+    onnxruntime_unsteady: str = ""
     invalid: str = ""
     flags: tuple = ()
 
@@ -120,9 +129,7 @@ def node_case(op, version, inputs, expected=None, *, outputs=None, domain="", **
     `outputs` counts the outputs when nothing is expected. Options are the fields of Case;
     all others are the node's attributes.
     """
-    fields = {
-        k: options.pop(k) for k in ("onnxruntime_differs", "invalid", "flags") if k in options
-    }
+    remarks = {f.name: options.pop(f.name) for f in fields(Case) if f.name in options}
     wanted = [True] * (outputs or 1) if expected is None else expected
     input_names = ["" if value is None else f"x{i}" for i, value in enumerate(inputs)]
     output_names = ["" if value is None else f"y{i}" for i, value in enumerate(wanted)]
@@ -130,7 +137,7 @@ def node_case(op, version, inputs, expected=None, *, outputs=None, domain="", **
     expected = expected and [value for value in expected if value is not None]
 
     if not domain and version < 6 and any(getattr(x, "dtype", None) == np.float16 for x in inputs):
-        fields["onnxruntime_differs"] = "it widens float16 with a Cast of a later opset"
+        remarks["onnxruntime_differs"] = "it widens float16 with a Cast of a later opset"
 
     node = helper.make_node(op, input_names, output_names, domain=domain, **options)
     declared = map(helper.make_value_info, filter(None, input_names), map(type_of, inputs))
@@ -141,11 +148,11 @@ def node_case(op, version, inputs, expected=None, *, outputs=None, domain="", **
         opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()],
     )
     _declare_outputs(model, list(filter(None, output_names)), inputs, expected)
-    return Case(model, inputs, expected, **fields)
+    return Case(model, inputs, expected, **remarks)
 
 
-def graph_case(text, opset, inputs, expected=None, *, domains=None, **fields):
+def graph_case(text, opset, inputs, expected=None, *, domains=None, **remarks):
     """A case from a graph, and any functions after it, in ONNX's text syntax."""
     imports = ", ".join(f'"{d}" : {v}' for d, v in {"": opset, **(domains or {})}.items())
     model = onnx.parser.parse_model(f"<ir_version: {IR_VERSION}, opset_import: [{imports}]>{text}")
-    return Case(model, inputs, expected, **fields)
+    return Case(model, inputs, expected, **remarks)
