@@ -48,7 +48,7 @@ def by_edges(tmp_path_factory):
 
 
 def test_edges_catches_every_mutant(by_edges):
-    assert len(by_edges) == len(MUTANTS) >= 40
+    assert len(by_edges) == len(MUTANTS) >= 52
     assert [name for name, results in by_edges.items() if not results] == []
 
 
@@ -68,5 +68,17 @@ def test_no_diagnosis_names_a_wrong_cause(by_edges, mutant):
 def test_the_official_cases_catch_fewer(tmp_path):
     caught = catches_by_mutant(tmp_path, "onnx-node")
     missed = sorted(name for name, results in caught.items() if not results)
-    figure = f"`onnx-node` catches {len(MUTANTS) - len(missed)} of the {len(MUTANTS)}"
-    assert figure in (ROOT / "docs" / "diagnoses.md").read_text(), missed
+    assert len(caught) == len(MUTANTS)
+    assert missed == [
+        "Conv: has strides reversed",
+        "Conv: takes auto_pad SAME_LOWER for SAME_UPPER",
+        "ConvTranspose: ignores its input B",
+        "GRU: ignores linear_before_reset",
+        "Gemm: ignores transB",
+        "GreaterOrEqual: is true for NaN",
+        "MaxPool: has pads swapped",
+        "Min: computes in int32",
+        "ReduceLogSumExp: overflows",
+        "ReduceMean: ignores noop_with_empty_axes",
+        "Softmax: never flattens",
+    ]

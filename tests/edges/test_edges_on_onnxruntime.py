@@ -10,10 +10,107 @@ import onnx.defs
 import pytest
 
 from tests.support.engines import only
-from tests.support.product import ONNXRUNTIME, ROOT, conformance, run
+from tests.support.product import ONNXRUNTIME, conformance, run
 
 FAILURES = {"mismatch", "compile_error", "run_error", "crash"}
 RANDOM = re.compile("Random.*|Bernoulli|Multinomial")
+
+# The cases that show each known fault of ONNX Runtime 1.24.2. ConvInteger's saturation is left out,
+# since a CPU with VNNI does not have it.
+KNOWN_FAULTS = [
+    # Pooling and padding
+    "maxpool_v22_sweep_n2_k2_s1_d2_same_upper",
+    "averagepool_v22_sweep_n1_k3_s1_d1_p21_count_include_pad",
+    "averagepool_v22_sweep_n1_k2_s3_d1_same_upper_count_include_pad",
+    "averagepool_v11_sweep_n2_k2_s2_d1_p10_ceil_mode_count_include_pad",
+    "maxpool_v22_uint8_plain_0",
+    "maxpool_v22_float_special_14",
+    "pad_v18_float_plain_4",
+    "pad_v21_float_constant_11",
+    # Empty tensors
+    "reducel1_v13_float_empty_1",
+    "reducemax_v11_int64_empty_0",
+    "reducemin_v20_float_empty_4",
+    "gemm_v7_float_empty_6",
+    "matmulinteger_v10_int8_empty_6",
+    "matmul_v7_float16_empty_2",
+    # Integers
+    "max_v12_int64_wide_0",
+    "sign_v13_int64_wide_0",
+    "pow_v15_int64_long_0",
+    "mod_v13_uint64_wide_0",
+    "shrink_v9_int32_wide_0",
+    "reducelogsumexp_v18_int32_long_0",
+    # Infinities and NaN
+    "erf_v13_float_special_2",
+    "prelu_v7_float_special_1",
+    "reducelogsumexp_v11_float_special_1",
+    "logsoftmax_v13_double_special_0",
+    "castlike_v21_string_plain_0",
+    # Precision and quantization
+    "layernormalization_v17_float_offset_2",
+    "groupnormalization_v21_float_offset_6",
+    "layernormalization_v17_float16_plain_2",
+    "affinegrid_v20_double_plain_1",
+    "dft_v17_double_plain_1",
+    "quantizelinear_v19_float16_plain_0",
+    "quantizelinear_v25_float16_plain_0",
+    "quantizelinear_v25_float_special_4",
+    # Attention
+    "attention_v23_float_constant_7",
+    "attention_v23_float_long_4",
+    "attention_v24_float16_constant_0",
+    "attention_v23_float_constant_2",
+    "attention_v23_float16_constant_4",
+    # Other operators
+    "stft_v17_float_constant_7",
+    "col2im_v18_float_plain_4",
+    "resize_v18_float_constant_18",
+    "tfidfvectorizer_v9_int64_plain_7",
+    "slice_v13_float_long_4",
+    "gather_v7_string_plain_0",
+    # Wrong optimisations
+    "cast_cast_v21_float_ties_4",
+    "pad_maxpool_v11_float_plain_29",
+    "div_mul_v21_int64_plain_2",
+    "div_mul_v21_float_plain_9",
+    # Crashes
+    "resize_v19_float_plain_45",
+    "resize_v19_float_plain_32",
+    "resize_v19_float_constant_18",
+    "onehot_v11_float_empty_5",
+    "einsum_v12_float_empty_19",
+    "unique_v11_float_empty_0",
+    "lpnormalization_v7_float_empty_1",
+    "reducel2_v18_float16_empty_0",
+    "topk_v7_float_empty_5",
+    "quantizelinear_v21_float_empty_2",
+    # Optimisations that fail
+    "pad_maxpool_v11_float_plain_16",
+    "regexfullmatch_v20_string_constant_1",
+    "transpose_gemm_v11_float_plain_1",
+    "matmul_batchnormalization_v21_float_constant_4",
+    "if_neg_abs_v13_float_constant_1",
+    # Operators that refuse a valid input
+    "qlinearconv_v10_int8_constant_10",
+    "attention_v23_float_plain_19",
+    "resize_v19_float_plain_0",
+    "dequantizelinear_v23_uint8_plain_1",
+    "quantizelinear_v23_float_empty_6",
+    "lrn_v13_float_constant_8",
+    "lrn_v13_float_plain_9",
+    "pad_v7_float_plain_15",
+    "matmul_v9_float_empty_3",
+    "matmul_v13_uint64_empty_0",
+    "melweightmatrix_v17_float16_constant_0",
+    # Function bodies that fail
+    "centercroppad_v18_float_constant_7",
+    "reducelogsum_v18_uint32_special_0",
+    "attention_v23_bfloat16_plain_0",
+    "softmaxcrossentropyloss_v13_bfloat16_constant_0",
+    "clip_v13_bfloat16_plain_0",
+    "affinegrid_v20_float16_constant_0",
+]
 
 
 @pytest.fixture(scope="module")
@@ -79,13 +176,10 @@ def test_it_finds_the_faults_known_from_bug_reports(results, glob):
     assert any(result["status"] == "mismatch" for result in matching(results, glob))
 
 
-def test_the_cases_on_the_findings_pages_fail(tmp_path):
-    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("findings*.md"))
-    names = set(re.findall(r"`([a-z0-9_]+_v\d+_[a-z0-9_]+)`", pages))
-    assert len(names) > 70
-    done = run(tmp_path, {"suites": ["edges"], "backends": [ONNXRUNTIME]}, *only(*names))
+def test_each_known_fault_fails_its_case(tmp_path):
+    done = run(tmp_path, {"suites": ["edges"], "backends": [ONNXRUNTIME]}, *only(*KNOWN_FAULTS))
     failing = {name for name, status in done.statuses("ort").items() if status in FAILURES}
-    assert names - failing <= {"convinteger_v10_int8_special_4"}  # which needs a CPU without VNNI
+    assert failing == set(KNOWN_FAULTS)
 
 
 def test_only_a_feature_that_is_called_unsupported_is_declined(results):

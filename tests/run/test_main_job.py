@@ -25,6 +25,18 @@ from tests.support.product import (
 
 CEIL = "test_averagepool_2d_ceil"
 DIVIDED_BY_NINE = f32([[[[6, 5], [8, 6]]]])
+EXAMPLE_OUTPUT = """\
+mismatch test_averagepool_2d_ceil on compiler
+  3 of 4 elements are wrong
+  y: float[1, 1, 2, 2]
+    index         expected  actual  error  divisor   flags
+    [0, 0, 0, 1]       7.5       5    2.5  6, not 9  ceil_mode_overhang
+    [0, 0, 1, 0]        12       8      4  6, not 9  ceil_mode_overhang
+    [0, 0, 1, 1]      13.5       6    7.5  4, not 9  ceil_mode_overhang
+  cause: divisor_counts_overhang
+         The divisor counts the cells that ceil_mode pushes past the input and its padding.
+  artifacts: artifacts/compiler/onnx-node/test_averagepool_2d_ceil
+"""
 
 
 def run_recording(folder, output, *args, **options):
@@ -81,10 +93,10 @@ def test_wrong_divisor_is_explained(tmp_path):
     assert "6, not 9" in conformance("show", tmp_path / "out", CEIL).stdout
 
 
-def test_readme_shows_what_the_example_prints(tmp_path):
+def test_the_example_prints_each_wrong_element_and_the_cause(tmp_path):
     done = run_config(ROOT / "examples" / "recorded" / "config.json", tmp_path, "-k", CEIL)
     assert done.exit_code == 1
-    assert done.stdout.split("  repro:")[0] in (ROOT / "README.md").read_text()
+    assert done.stdout.split("  repro:")[0] == EXAMPLE_OUTPUT
 
 
 @pytest.mark.parametrize("output", [[[6, 5], [8, 7]], [[6, 5], [12, 13.5]], [[6, 5, 8, 6]]])
