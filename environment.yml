@@ -10,11 +10,15 @@ dependencies:
   - ccache=4.14
   - mold=2.40
   - patchelf
+  - esbuild=0.28
   # Libraries
   - libonnx=1.22.0
   - libprotobuf=7.35
   - onnxruntime-cpp=1.24.2=*cpu*
   - nlohmann_json=3.12
+  - rapidjson=1.1.0.post20250205
+  - fmt=12
+  - pugixml=1.15
   - cli11=2.7
   - openssl=3
   - re2=2025.11

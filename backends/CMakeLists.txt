@@ -1,7 +1,4 @@
-conformance_library(protocol FOLDERS protocol
-  PUBLIC conformance::onnx_io
-  PRIVATE conformance::text nlohmann_json::nlohmann_json)
-conformance_hot_sources(protocol/*.cpp)
+conformance_library(protocol HOT PUBLIC conformance::onnx_io)
 
 # Each folder with a CMakeLists.txt is a backend, or code that several share.
 file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")

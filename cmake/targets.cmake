@@ -1,7 +1,5 @@
 # Compiler settings, the layout of the build folder, and how a folder becomes a target.
 
-include("${CMAKE_CURRENT_LIST_DIR}/folder_units.cmake")
-
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -45,19 +43,31 @@ function(_conformance_sources code tests)
   set(${tests} ${test_files} PARENT_SCOPE)
 endfunction()
 
-# conformance_library(NAME FOLDERS dir... [PUBLIC target...] [PRIVATE target...] [TEST target...])
+# conformance_library(NAME [HOT] [FOLDERS dir...] [PUBLIC lib...] [PRIVATE lib...] [TEST lib...])
 # Makes conformance::NAME from every .cpp but main.cpp, and the program NAME_test from *_test.cpp.
+# The folder is NAME by default. HOT is for code that every case passes through.
 function(conformance_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PUBLIC;PRIVATE;TEST")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "FOLDERS;PUBLIC;PRIVATE;TEST")
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS ${name})
+  endif()
   _conformance_sources(code tests ${arg_FOLDERS})
   add_library(conformance_${name} STATIC ${code})
   add_library(conformance::${name} ALIAS conformance_${name})
   target_include_directories(conformance_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_compile_features(conformance_${name} PUBLIC cxx_std_20)
   target_link_libraries(conformance_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  # Deferred, since the caller may still give some files options. EVAL fixes the name now.
-  cmake_language(EVAL CODE
-    "cmake_language(DEFER CALL conformance_compile_by_folder conformance_${name})")
+  if(arg_HOT AND NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
+    target_compile_options(conformance_${name} PRIVATE -O2)
+  endif()
+  # A folder is one unit, which halves the build: its files mostly need the same headers.
+  set_target_properties(conformance_${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  foreach(source IN LISTS code)
+    get_filename_component(folder "${source}" DIRECTORY)
+    get_filename_component(folder "${folder}" NAME)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
   if(NOT tests)
     return()
   endif()
@@ -69,15 +79,6 @@ function(conformance_library name)
     conformance_${name} ${arg_PRIVATE} ${arg_TEST} GTest::gtest_main GTest::gmock)
   add_test(NAME ${name} COMMAND ${name}_test)
   add_dependencies(unit_tests ${name}_test)
-endfunction()
-
-# conformance_hot_sources(GLOB...): optimises the code that every case passes through.
-function(conformance_hot_sources)
-  if(NOT CMAKE_BUILD_TYPE AND NOT CONFORMANCE_SANITIZE)
-    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-    list(FILTER files EXCLUDE REGEX "_test\\.cpp$")
-    set_property(SOURCE ${files} APPEND PROPERTY COMPILE_OPTIONS -O2)
-  endif()
 endfunction()
 
 # conformance_worker(TYPE [target...]): the program behind a backend type, from ./main.cpp.

@@ -1,28 +1,13 @@
-file(GLOB harness CONFIGURE_DEPENDS *.cpp)
-
-if(NOT CONFORMANCE_FUZZ_BASE)
-  # Never built: it gives clang-tidy the compile commands.
-  add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL ${harness})
-  target_link_libraries(fuzz_harness PRIVATE conformance::runner nlohmann_json::nlohmann_json)
-  conformance_compile_by_folder(fuzz_harness)
+conformance_library(fuzz_harness FOLDERS . PUBLIC conformance::compare conformance::protocol)
+# The ordinary build has it only to give clang-tidy the compile commands.
+set_target_properties(conformance_fuzz_harness PROPERTIES EXCLUDE_FROM_ALL ON)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Fuzz)
   return()
 endif()
 
-# Of the runner, only the folders with fuzzed code are compiled again. Whatever else they need
-# comes from the ordinary build in CONFORMANCE_FUZZ_BASE.
-set(fuzzed runner/compare runner/config runner/expectations runner/iree_config reports)
-list(TRANSFORM fuzzed REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1/*.cpp")
-file(GLOB fuzzed CONFIGURE_DEPENDS ${fuzzed})
-list(FILTER fuzzed EXCLUDE REGEX "_test\\.cpp$")
-
-add_executable(fuzzer ${harness} ${fuzzed})
+add_executable(fuzzer $<TARGET_OBJECTS:conformance_fuzz_harness>)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzzer PRIVATE
-  "${CONFORMANCE_FUZZ_BASE}/runner/libconformance_runner.a"
-  "${CONFORMANCE_FUZZ_BASE}/reports/libconformance_reports.a"
-  conformance::protocol conformance::suites conformance::reference conformance::text
-  nlohmann_json::nlohmann_json OpenSSL::Crypto utf8proc::utf8proc)
-conformance_compile_by_folder(fuzzer)
+target_link_libraries(fuzzer PRIVATE conformance::fuzz_harness)
 
 # Only the loops over elements are optimised.
 foreach(hot core numeric geometry exec ops reference)

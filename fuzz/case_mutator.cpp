@@ -116,7 +116,7 @@ class Mutator {
       case 2:
         return node.inputs.push_back(std::move(name));
       case 3:
-        return node.outputs.push_back(concat("extra_", random_.between(0, 999)));
+        return node.outputs.push_back(fmt::format("extra_{}", random_.between(0, 999)));
       default:
         any_of(node.inputs) = std::move(name);
     }

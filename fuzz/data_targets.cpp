@@ -3,7 +3,6 @@
 
 #include "fuzz/packed_case.h"
 #include "fuzz/targets.h"
-#include "reference/onnx_io/large_tensor.h"
 #include "reference/onnx_io/model_writer.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/text_format.h"
@@ -30,23 +29,13 @@ void read_npy(std::string_view input) {
   }
 }
 
-// Large tensors have a reader of their own. A long doc_string makes any tensor one.
-void read_as_large_tensor(std::string_view input) {
-  const std::string padded = concat(input, "\x62\x80\x80\x04", std::string(1 << 16, 'a'));
-  std::string used_up = padded;
-  std::optional<Tensor> taken;
-  if (!accepts([&] { taken = take_large_tensor(used_up); }) || !taken) return;
-  expect(are_same(*taken, parse_value(padded, {}).tensor()), "both readers of tensors agree");
-}
-
 void read_value(std::string_view input) {
-  read_as_large_tensor(input);
   const Type tensor = Type::of_tensor(DType::Float32);
   const Type sequence = Type::container(ValueKind::Sequence, tensor);
   for (const Type& declared :
        {Type{}, tensor, sequence, Type::container(ValueKind::Optional, sequence),
         Type::container(ValueKind::Map, tensor, DType::Int64)}) {
-    accepts([&] { serialize_value(parse_value(input, declared)); });
+    accepts([&] { serialize_value(parse_value(std::string(input), declared)); });
   }
 }
 
@@ -66,7 +55,7 @@ void read_image(std::string_view input) {
       if (input.starts_with("BM")) decode_bmp(file);
       if (input.starts_with("P")) decode_pnm(file);
     } catch (const CorruptImage& error) {
-      fail(error.what());
+      fail("{}", error.what());
     }
   });
 }
@@ -79,10 +68,10 @@ void run_einsum(std::string_view equation) {
   Graph graph{.outputs = {{"y", Type::of_tensor(DType::Float32)}}};
   accepts([&] {
     Shape shape;
-    for (const char c : concat(equation.substr(0, equation.find('-')), ',')) {
+    for (const char c : fmt::format("{},", equation.substr(0, equation.find('-')))) {
       if (c != ',' && c != ' ') shape.push_back(c % 3 + 1);
       if (c != ',') continue;
-      node.inputs.push_back(concat("x", node.inputs.size()));
+      node.inputs.push_back(fmt::format("x{}", node.inputs.size()));
       graph.initializers.push_back(
           {node.inputs.back(), TensorBuilder(DType::Float32, std::exchange(shape, {})).finish()});
     }

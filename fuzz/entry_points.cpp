@@ -30,10 +30,10 @@ std::optional<Target> parser;
 Target target_for(std::string_view option) {
   for (const auto& targets : {data_targets(), runner_targets()}) {
     for (const Target& target : targets) {
-      if (option == concat("--target=", target.name)) return target;
+      if (option == fmt::format("--target={}", target.name)) return target;
     }
   }
-  fail<std::invalid_argument>("no target is ", option);
+  fail<std::invalid_argument>("no target is {}", option);
 }
 
 void pack_suites(const fs::path& out, std::span<const std::string> suites) {
@@ -52,7 +52,7 @@ void pack_suites(const fs::path& out, std::span<const std::string> suites) {
       });
     }
   }
-  std::puts(concat("replayed ", counted(count, "case")).c_str());
+  std::puts(fmt::format("replayed {}", counted(count, "case")).c_str());
 }
 
 void start(const std::vector<std::string>& words) {

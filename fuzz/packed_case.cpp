@@ -46,7 +46,7 @@ std::optional<Case> unpack_case(std::string_view packed) {
     require(parts.size() == declared.size() + 1, "the number of inputs differs");
     DataSet data_set{"test_data_set_0"};
     for (size_t i = 0; i < declared.size(); ++i) {
-      data_set.inputs.push_back(parse_value(parts[i + 1], declared[i].type));
+      data_set.inputs.push_back(parse_value(std::string(parts[i + 1]), declared[i].type));
     }
     unpacked = Case{std::move(loaded.model), std::move(loaded.bytes), {std::move(data_set)}};
   });

@@ -4,12 +4,10 @@
 #include "fuzz/targets.h"
 #include "reports/report_json.h"
 #include "runner/config/config.h"
-#include "runner/config/glob.h"
-#include "runner/config/usage_error.h"
 #include "runner/expectations/document.h"
-#include "runner/iree_config/iree_lists.h"
+#include "runner/expectations/iree_lists.h"
 #include "suites/loader.h"
-#include "suites/pack.h"
+#include "support/glob.h"
 
 namespace conformance::fuzz {
 namespace {
@@ -31,7 +29,7 @@ bool passes(const Action& action) {
 
 void read_config(std::string_view input) {
   passes<UsageError>([&] {
-    const Config config = load_config(as_file(input));
+    const Config config = load_config(ConfigFile(as_file(input)));
     config.tolerances.rule_for("test_add", {"Add"}, DType::Float32);
     describe(config.tolerances);
     for (const BackendConfig& backend : config.backends) options_as_text(backend);
@@ -71,12 +69,12 @@ void read_iree_config(std::string_view input) {
   read_config(input);
   const fs::path path = as_file(input);
   std::unique_ptr<Expectations> lists;
-  if (!passes<UsageError>([&] { lists = load_iree_lists(path); })) return;
+  if (!passes<UsageError>([&] { lists = iree_lists(path, read_text_file(path)); })) return;
   consult(*lists);
   Result failed{.case_name = "test_add", .status = Status::CompileError};
   const Result fixed{.case_name = "test_abs", .status = Status::Pass};
   lists->update({&failed, &fixed});
-  load_iree_lists(path)->judge(failed);
+  iree_lists(path, read_text_file(path))->judge(failed);
   expect(!failed.unexpected, "an updated file expects the result");
 }
 
@@ -85,19 +83,6 @@ void read_stored_report(std::string_view input) {
   if (!passes<BadReport>([&] { report = read_report(as_file(input)); })) return;
   const Report again = read_report(as_file(report_to_json(report)));
   expect(again.results.size() == report.results.size(), "a rewritten report has its results");
-}
-
-// The folder is not there, so a case that the pack does not give is an error.
-void read_suite_pack(std::string_view input) {
-  static const TemporaryFolder suites;
-  const fs::path pack = suites.path() / "suite.pack";
-  fs::remove(pack);
-  write_file(pack, input);
-  survives<FileError>([&] {
-    for (const CaseRef& ref : find_builtin_cases("suite", suites.path() / "suite")) {
-      if (ref.make) survives<FileError, InvalidModel, LimitExceeded>(ref.make);
-    }
-  });
 }
 
 // Few changed frames have the right lengths, so the input is also taken as a header line and a
@@ -131,7 +116,7 @@ std::vector<Target> runner_targets() {
           {"expectations", read_expectations},
           {"iree_config", read_iree_config},
           {"report", read_stored_report},
-          {"suite_pack", read_suite_pack},
+
           {"message", read_message}};
 }
 

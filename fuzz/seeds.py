@@ -12,8 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from suites.export_onnx_cases import pack_of
-
 ROOT = Path(__file__).resolve().parents[1]
 FUZZER = ROOT / "build-fuzz/bin/fuzzer"
 SUITES = ROOT / "build/share/conformance/suites"
@@ -112,11 +110,6 @@ def messages() -> Iterator[bytes]:
         yield b"CNFM\2\0\0\0" + b"".join(struct.pack("<I", len(part)) + part for part in parts)
 
 
-def suite_packs() -> Iterator[bytes]:
-    for name in ("test_add", "test_constant", "test_identity_sequence", "test_string_concat"):
-        yield pack_of([SUITES / "node" / name])
-
-
 def images() -> Iterator[bytes]:
     streams = (case.inputs[0].tobytes() for case in operator_cases("image_decoder"))
     return (stream for stream in streams if stream.startswith((b"BM", b"P")))
@@ -137,7 +130,6 @@ PARSER_SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "expectations": lambda: texts(EXPECTATIONS),
     "iree_config": lambda: texts(IREE_CONFIG, "{config_name: 'c'}"),
     "report": reports,
-    "suite_pack": suite_packs,
     "message": messages,
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::fuzz {
 
@@ -21,7 +21,7 @@ std::vector<Target> runner_targets();
 
 // A property that must hold for every input.
 inline void expect(bool holds, std::string_view property) {
-  require<std::logic_error>(holds, "broken property: ", property);
+  require<std::logic_error>(holds, "broken property: {}", property);
 }
 
 // False if the input was refused with one of `Errors`.

@@ -20,6 +20,7 @@ const Registry& builtin_registry() {
     register_tensor_operators(all);
     register_text_operators(all);
     register_training_operators(all);
+    register_traits(all);
     return all;
   }();
   return registry;

@@ -21,11 +21,11 @@ Model model_from_text(const std::string& graph) {
 TEST(Registry, HoldsExactlyTheVersionsThatOnnxDefines) {
   std::vector<std::string> defined;
   for (const Schema* schema : all_schemas()) {
-    defined.push_back(concat(schema->domain, " ", schema->op, " ", schema->version));
+    defined.push_back(fmt::format("{} {} {}", schema->domain, schema->op, schema->version));
   }
   std::vector<std::string> registered;
   for (const Registry::Entry& entry : builtin_registry().entries()) {
-    registered.push_back(concat(entry.domain, " ", entry.op, " ", entry.version));
+    registered.push_back(fmt::format("{} {} {}", entry.domain, entry.op, entry.version));
   }
   EXPECT_EQ(defined.size(), 639U);
   EXPECT_THAT(registered, testing::ContainerEq(defined));

@@ -1,9 +1,11 @@
+conformance_library(results PUBLIC conformance::support)
 conformance_library(reports FOLDERS . html
-  PUBLIC conformance::onnx_io
-  PRIVATE conformance::text nlohmann_json::nlohmann_json)
-conformance_hot_sources(report_json.cpp)
+  PUBLIC conformance::results conformance::core
+  PRIVATE pugixml::pugixml)
 
+find_program(ESBUILD esbuild REQUIRED)
 file(GLOB page_files CONFIGURE_DEPENDS html/page/*)
 add_custom_command(OUTPUT page.cpp DEPENDS html/embed_page.py ${page_files}
-  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/html/embed_page.py" page.cpp VERBATIM)
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/html/embed_page.py" "${ESBUILD}" page.cpp
+  VERBATIM)
 target_sources(conformance_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")

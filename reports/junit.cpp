@@ -1,13 +1,14 @@
 #include "reports/junit.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
+#include <pugixml.hpp>
+#include <sstream>
 
-#include "reference/core/text.h"
-#include "reports/markup.h"
-#include "reports/result_summary.h"
+#include "reports/results/result_summary.h"
 #include "reports/terminal.h"
+#include "support/characters.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -15,38 +16,42 @@ namespace {
 using Outcome = JunitCase::Outcome;
 using Cases = std::vector<const JunitCase*>;
 
-std::string attribute(std::string_view name, std::string_view value) {
-  return concat(" ", name, "=\"", xml_attribute(value), "\"");
+void set(pugi::xml_node node, const char* attribute, std::string_view value) {
+  node.append_attribute(attribute) = clean_text(value);
 }
 
-std::string time_attribute(double milliseconds) {
-  char seconds[32];
-  std::snprintf(seconds, sizeof seconds, "%.3f", milliseconds / 1000);
-  return attribute("time", seconds);
-}
+std::string seconds(double milliseconds) { return fmt::format("{:.3f}", milliseconds / 1000); }
 
-std::string totals(const Cases& cases) {
+pugi::xml_node add_group(pugi::xml_node parent, const char* tag, std::string_view name,
+                         const Cases& cases) {
+  pugi::xml_node node = parent.append_child(tag);
   const auto count = [&](Outcome outcome) {
-    return concat(std::ranges::count(cases, outcome, &JunitCase::outcome));
+    return std::ranges::count(cases, outcome, &JunitCase::outcome);
   };
   double milliseconds = 0;
   for (const JunitCase* item : cases) milliseconds += item->duration_ms;
-  return concat(attribute("tests", concat(cases.size())),
-                attribute("failures", count(Outcome::Failed)),
-                attribute("errors", count(Outcome::Error)),
-                attribute("skipped", count(Outcome::Skipped)), time_attribute(milliseconds));
+  set(node, "name", name);
+  node.append_attribute("tests") = cases.size();
+  node.append_attribute("failures") = count(Outcome::Failed);
+  node.append_attribute("errors") = count(Outcome::Error);
+  node.append_attribute("skipped") = count(Outcome::Skipped);
+  set(node, "time", seconds(milliseconds));
+  return node;
 }
 
-std::string case_xml(const JunitCase& item) {
-  const std::string start = concat("    <testcase", attribute("classname", item.class_name),
-                                   attribute("name", item.name), time_attribute(item.duration_ms));
-  const std::string message = attribute("message", item.message);
-  if (item.outcome == Outcome::Passed) return start + "/>\n";
+void add_case(pugi::xml_node suite, const JunitCase& item) {
+  pugi::xml_node node = suite.append_child("testcase");
+  set(node, "classname", item.class_name);
+  set(node, "name", item.name);
+  set(node, "time", seconds(item.duration_ms));
+  if (item.outcome == Outcome::Passed) return;
   if (item.outcome == Outcome::Skipped)
-    return concat(start, "><skipped", message, "/></testcase>\n");
-  const std::string_view tag = item.outcome == Outcome::Failed ? "failure" : "error";
-  return concat(start, "><", tag, attribute("type", item.type), message, ">",
-                xml_text(item.details), "</", tag, "></testcase>\n");
+    return set(node.append_child("skipped"), "message", item.message);
+  const pugi::xml_node failure =
+      node.append_child(item.outcome == Outcome::Failed ? "failure" : "error");
+  set(failure, "type", item.type);
+  set(failure, "message", item.message);
+  failure.text() = clean_text(item.details);
 }
 
 Outcome outcome_of(const Result& result) {
@@ -57,15 +62,15 @@ Outcome outcome_of(const Result& result) {
 }  // namespace
 
 JunitCase junit_case(const Result& result) {
-  JunitCase item{
-      .group = result.backend,
-      .class_name = concat(result.backend, result.suite.empty() ? "" : ".", result.suite),
-      .name = case_label(result),
-      .duration_ms = result.duration_ms,
-      .outcome = outcome_of(result),
-      .type = std::string(name_of(result.status)),
-      .message = status_and_cause(result)};
-  if (!result.expectation.empty()) item.message += concat("; expected ", result.expectation);
+  JunitCase item{.group = result.backend,
+                 .class_name = fmt::format("{}{}{}", result.backend,
+                                           result.suite.empty() ? "" : ".", result.suite),
+                 .name = case_label(result),
+                 .duration_ms = result.duration_ms,
+                 .outcome = outcome_of(result),
+                 .type = std::string(name_of(result.status)),
+                 .message = status_and_cause(result)};
+  if (!result.expectation.empty()) item.message += fmt::format("; expected {}", result.expectation);
   if (result.unexpected) item.details = format_result(result, {});
   return item;
 }
@@ -75,14 +80,15 @@ std::string junit_xml(const std::vector<JunitCase>& cases) {
   std::map<std::string, Cases> groups;
   for (const JunitCase& item : cases) groups[item.group].push_back(all.emplace_back(&item));
 
-  std::string xml = concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites",
-                           attribute("name", "conformance"), totals(all), ">\n");
+  pugi::xml_document document;
+  const pugi::xml_node root = add_group(document, "testsuites", "conformance", all);
   for (const auto& [name, members] : groups) {
-    xml += concat("  <testsuite", attribute("name", name), totals(members), ">\n");
-    for (const JunitCase* item : members) xml += case_xml(*item);
-    xml += "  </testsuite>\n";
+    const pugi::xml_node suite = add_group(root, "testsuite", name, members);
+    for (const JunitCase* item : members) add_case(suite, *item);
   }
-  return xml + "</testsuites>\n";
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return std::move(xml).str();
 }
 
 std::string report_to_junit(const Report& report, const std::string& problem) {

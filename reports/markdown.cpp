@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "reference/core/text.h"
-#include "reports/coverage.h"
-#include "reports/markup.h"
-#include "reports/result_summary.h"
+#include "reports/markdown_syntax.h"
+#include "reports/results/coverage.h"
+#include "reports/results/result_summary.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 std::string run_headline(const Digest& digest, const std::string& problem) {
   if (!problem.empty()) return "no verdict\n\n" + markdown_code(problem);
   if (digest.unexpected.count > 0) return counted(digest.unexpected.count, "unexpected result");
-  return concat(counted(digest.result_count, "result"), ", none unexpected");
+  return fmt::format("{}, none unexpected", counted(digest.result_count, "result"));
 }
 
 std::string counts_table(const Report& report, const Digest& digest) {
@@ -33,7 +33,7 @@ std::string counts_table(const Report& report, const Digest& digest) {
   for (const auto& [name, backend] : digest.backends) {
     rows.push_back({markdown_code(name), markdown_code(versions[name])});
     std::map<Status, int64_t> counts = backend.counts;
-    for (const Status status : statuses) rows.back().push_back(concat(counts[status]));
+    for (const Status status : statuses) rows.back().push_back(fmt::to_string(counts[status]));
   }
   return markdown_table(header, rows);
 }
@@ -69,16 +69,16 @@ std::string report_to_markdown(const Report& report, const Digest& digest,
     if (repro.empty()) repro = result.repro;
   }
   const std::optional<Shard>& shard = report.invocation.shard;
-  std::string text =
-      concat("### Conformance", shard ? concat(", shard ", shard->index, "/", shard->count) : "",
-             ": ", run_headline(digest, problem), "\n\n", describe_coverage(digest), ".\n\n",
-             counts_table(report, digest));
+  std::string text = fmt::format(
+      "### Conformance{}: {}\n\n{}.\n\n{}",
+      shard ? fmt::format(", shard {}/{}", shard->index, shard->count) : "",
+      run_headline(digest, problem), describe_coverage(digest), counts_table(report, digest));
   if (!rows.empty()) {
     text += markdown_table({"Case", "Backend", "Result", "Expected"}, rows, kTableRows,
                            digest.unexpected.count - rows.size());
   }
   text += markdown_noise(digest);
-  if (!repro.empty()) text += concat("To run the first again:\n\n", markdown_block(repro));
+  if (!repro.empty()) text += fmt::format("To run the first again:\n\n{}", markdown_block(repro));
   return text + markdown_warnings(report.warnings);
 }
 
@@ -88,7 +88,7 @@ void append_step_summary(const std::string& markdown) {
   std::FILE* file = std::fopen(path, "ae");
   const bool is_written = file != nullptr && std::fputs(("\n" + markdown).c_str(), file) >= 0;
   if ((file != nullptr && std::fclose(file) != 0) || !is_written) {
-    std::perror(concat("warning: cannot append to GITHUB_STEP_SUMMARY, ", path).c_str());
+    std::perror(fmt::format("warning: cannot append to GITHUB_STEP_SUMMARY, {}", path).c_str());
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/digest.h"
+#include "reports/results/digest.h"
 
 namespace conformance {
 

@@ -4,14 +4,11 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "reference/core/errors.h"
-#include "text/json_file.h"
-#include "text/json_writer.h"
+#include "support/json/json_file.h"
+#include "support/require.h"
 
 namespace conformance {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // One list of fields serves both directions. `always` is written even when empty; `required`
 // must also be there to read; the plain call is left out when empty.
@@ -125,6 +122,7 @@ void fields(auto& f, Result& r) {
   f("doubt", r.doubt);
   f.always("unexpected", r.unexpected);
   f("expectation", r.expectation);
+  f("flaky", r.is_flaky);
   f("message", r.message);
   f("stage", r.stage);
   f("flags", r.flags);
@@ -198,12 +196,9 @@ constexpr bool kIsPlain =
     std::is_integral_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, StringMap>;
 
 struct Writer {
-  JsonWriter json;
+  OrderedJson json = OrderedJson::object();
 
-  void always(const char* key, auto& value) {
-    json.key(key);
-    write(value);
-  }
+  void always(const char* key, const auto& value) { json.emplace(key, write(value)); }
   void required(const char* key, auto& value) { always(key, value); }
   void operator()(const char* key, auto& value) {
     if (!is_empty(value)) always(key, value);
@@ -223,36 +218,35 @@ struct Writer {
     }
   }
 
-  void write(std::monostate /*nothing*/) { json.null(); }
-  void write(bool flag) { json.boolean(flag); }
-  void write(int64_t whole) { json.integer(whole); }
-  void write(uint64_t whole) { json.natural(whole); }
-  void write(double number) {
-    std::isfinite(number) ? json.real(number) : json.string(number_text(number));
+  static OrderedJson write(std::monostate /*nothing*/) { return nullptr; }
+  static OrderedJson write(double number) {
+    return std::isfinite(number) ? OrderedJson(number) : OrderedJson(number_text(number));
   }
-  void write(std::string& text) { json.string(text); }
-  void write(StringMap& table) { json.table(table); }
-  void write(Status status) { json.string(name_of(status)); }
-  void write(Doubt doubt) { json.string(name_of(doubt)); }
+  static OrderedJson write(Status status) { return name_of(status); }
+  static OrderedJson write(Doubt doubt) { return name_of(doubt); }
   template <typename... Kinds>
-  void write(std::variant<Kinds...>& value) {
-    std::visit([this](auto& held) { this->write(held); }, value);
+  static OrderedJson write(const std::variant<Kinds...>& value) {
+    return std::visit([](const auto& held) { return write(held); }, value);
   }
   template <typename T>
-  void write(std::optional<T>& value) {
-    write(*value);
+  static OrderedJson write(const std::optional<T>& value) {
+    return write(*value);
   }
   template <typename T>
-  void write(std::vector<T>& list) {
-    json.begin_array();
-    for (T& item : list) write(item);
-    json.end_array();
+  static OrderedJson write(const std::vector<T>& list) {
+    OrderedJson items = OrderedJson::array();
+    for (const T& item : list) items.push_back(write(item));
+    return items;
   }
   template <typename T>
-  void write(T& value) {
-    json.begin_object();
-    fields(*this, value);
-    json.end_object();
+  static OrderedJson write(const T& value) {
+    if constexpr (kIsPlain<T>) {
+      return value;
+    } else {
+      Writer writer;
+      fields(writer, const_cast<T&>(value));  // the field lists are shared with the reader
+      return std::move(writer.json);
+    }
   }
 };
 
@@ -268,7 +262,7 @@ struct Reader {
 
   static void read(const Json& json, Status& status) {
     const std::optional<Status> known = status_from_name(json.get<std::string>());
-    require<BadReport>(known.has_value(), json.dump(), " is not a status");
+    require<BadReport>(known.has_value(), "{} is not a status", json.dump());
     status = *known;
   }
   static void read(const Json& json, Doubt& doubt) {
@@ -310,7 +304,7 @@ struct Reader {
     if constexpr (kIsPlain<T>) {
       json.get_to(value);
     } else {
-      require<BadReport>(json.is_object(), "expected an object, not ", json.type_name());
+      require<BadReport>(json.is_object(), "expected an object, not {}", json.type_name());
       const Reader reader{json};
       fields(reader, value);
     }
@@ -320,31 +314,25 @@ struct Reader {
 }  // namespace
 
 std::string json_before_results(const Report& report, const Digest& digest) {
-  Writer head;
-  head.json.begin_object().key("schema_version").integer(kReportSchemaVersion);
-  fields(head, const_cast<Report&>(report));  // the field lists are shared with the reader
-  head.json.key("summary").begin_object();
+  OrderedJson head = {{"schema_version", kReportSchemaVersion}};
+  head.update(Writer::write(report));
+  OrderedJson& summary = head["summary"] = OrderedJson::object();
   for (const auto& [name, backend] : digest.backends) {
-    head.json.key(name).begin_object();
-    for (const auto& [status, count] : backend.counts)
-      head.json.key(name_of(status)).integer(count);
-    head.json.end_object();
+    for (const auto& [status, count] : backend.counts) summary[name][name_of(status)] = count;
   }
-  head.json.end_object();
-  std::vector<Finding> findings = digest.all_findings.findings();
-  head.always("findings", findings);
-
-  std::string text = nlohmann::ordered_json::parse(head.json.end_object().take()).dump(2);
+  head["findings"] = Writer::write(digest.all_findings.findings());
+  // The results are streamed, so the object is left open for them.
+  std::string text = json_text(head, 2);
   return text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
 }
 
 std::string_view json_before_result(bool is_first) { return is_first ? "\n    " : ",\n    "; }
 
-std::string result_to_json(const Result& result) {
-  Writer writer;
-  writer.write(const_cast<Result&>(result));
-  return writer.json.take();
-}
+OrderedJson json_of(const Result& result) { return Writer::write(result); }
+OrderedJson json_of(const BackendInfo& backend) { return Writer::write(backend); }
+OrderedJson json_of(const Environment& environment) { return Writer::write(environment); }
+
+std::string result_to_json(const Result& result) { return json_text(json_of(result)); }
 
 std::string report_to_json(const Report& report) {
   std::string text = json_before_results(report, Digest(report.results));
@@ -368,30 +356,32 @@ fs::path report_file(const fs::path& path) {
 void require_apart(const fs::path& input, const fs::path& out) {
   std::error_code absent;
   require<FileError>(!fs::equivalent(report_file(input), out / "report.json", absent),
-                     "that would overwrite ", report_file(input).string(),
-                     "; choose another --out");
+                     "that would overwrite {}; choose another --out", report_file(input).string());
 }
 
 Report read_report(const fs::path& path) {
   const fs::path file = report_file(path);
-  const std::string text = blank_json_extras(read_text_file(file));
-  require_json_depth(text, file);
+  std::string text = read_text_file(file);
   try {
-    const Json json = Json::parse(text);
-    require_distinct_keys(text, file);
+    const Json json = parse_json_text(std::move(text), file);
     const int64_t version = json.at("schema_version");
-    require<BadReport>(version == kReportSchemaVersion, "its schema_version is ", version,
-                       ", but this release reads ", kReportSchemaVersion);
+    require<BadReport>(version == kReportSchemaVersion,
+                       "its schema_version is {}, but this release reads {}", version,
+                       kReportSchemaVersion);
     Report report;
     Reader::read(json, report);
     Reader::read(json.at("results"), report.results);
     for (size_t i = 0; i < report.results.size(); ++i) {
-      if (json["results"][i].contains("unexpected")) continue;
-      report.results[i].unexpected = is_failure(report.results[i].status);
+      Result& result = report.results[i];
+      if (!json["results"][i].contains("unexpected")) result.unexpected = is_failure(result.status);
+      // Release 0.1 has no field for it.
+      result.is_flaky = result.is_flaky || result.expectation.starts_with("flaky");
     }
     return report;
+  } catch (const LimitExceeded&) {
+    throw;
   } catch (const std::exception& error) {
-    fail<BadReport>(file.string(), " is not a report of `conformance run`: ", error.what());
+    fail<BadReport>("{} is not a report of `conformance run`: {}", file.string(), error.what());
   }
 }
 

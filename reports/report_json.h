@@ -3,14 +3,19 @@
 #include <stdexcept>
 #include <string>
 
-#include "reference/onnx_io/files.h"
-#include "reports/digest.h"
+#include "reports/results/digest.h"
+#include "support/json/json_file.h"
 
 namespace conformance {
 
 struct BadReport : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// As report.json holds them.
+OrderedJson json_of(const Result& result);
+OrderedJson json_of(const BackendInfo& backend);
+OrderedJson json_of(const Environment& environment);
 
 // One result a line, so that line tools and diffs work on it.
 std::string report_to_json(const Report& report);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "reference/onnx_io/spool.h"
-#include "reports/digest.h"
+#include "reports/results/digest.h"
+#include "support/spool.h"
 
 namespace conformance {
 

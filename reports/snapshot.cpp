@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -13,7 +13,7 @@ constexpr uintmax_t kLargestFile = uintmax_t{32} << 20;
 
 std::string shortened(const std::string& text) {
   if (text.size() <= kLongestString) return text;
-  return concat(text.substr(0, kLongestString), "... (", text.size(), " bytes)");
+  return fmt::format("{}... ({} bytes)", text.substr(0, kLongestString), text.size());
 }
 
 std::string float_text(double value, DType dtype) {
@@ -32,25 +32,27 @@ bool lies_within(const fs::path& file, const fs::path& folder) {
 
 std::string snapshot_file_name(const Result& result) {
   return result.variant.empty() ? "tensors.json"
-                                : concat("tensors-", safe_file_name(result.variant), ".json");
+                                : fmt::format("tensors-{}.json", safe_file_name(result.variant));
 }
 
 std::string snapshot_fingerprint(const Result& result) {
   std::string text;
   for (const OutputDiff& output : result.outputs) {
-    text += concat(output.dtype, output.shape, output.mismatch_count, " ",
-                   output.inconclusive_count, " ", output.max_abs_error, " ", output.max_ulps);
+    text +=
+        fmt::format("{}{}{} {} {} {}", output.dtype, output.shape, output.mismatch_count,
+                    output.inconclusive_count, number_text(output.max_abs_error), output.max_ulps);
     // Neither messages nor strings: the report replaces what is not UTF-8 in them.
     const DType dtype = dtype_from_name(output.dtype);
     for (const ElementDiff& element : output.elements) {
-      text += list_text(element.index);
+      text += fmt::to_string(element.index);
       if (dtype == DType::String) continue;
-      text += concat(element_text(element.expected, dtype), element_text(element.actual, dtype));
+      text += fmt::format("{}{}", element_text(element.expected, dtype),
+                          element_text(element.actual, dtype));
     }
   }
   uint64_t hash = 0xCBF29CE484222325;  // FNV-1a, which is the same in every build
   for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3;
-  return concat(hash);
+  return fmt::to_string(hash);
 }
 
 std::string element_text(const Tensor& tensor, int64_t offset) {
@@ -59,16 +61,16 @@ std::string element_text(const Tensor& tensor, int64_t offset) {
   if (is_float(dtype)) return float_text(tensor.number(offset), dtype);
   const int64_t whole = tensor.integer(offset);
   if (dtype == DType::Bool) return whole != 0 ? "true" : "false";
-  return is_unsigned(dtype) ? concat(static_cast<uint64_t>(whole)) : concat(whole);
+  return is_unsigned(dtype) ? fmt::to_string(static_cast<uint64_t>(whole)) : fmt::to_string(whole);
 }
 
 std::string element_text(const Scalar& value, DType dtype) {
   if (const auto* text = std::get_if<std::string>(&value)) return shortened(*text);
   if (const auto* number = std::get_if<double>(&value)) return float_text(*number, dtype);
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
-  if (const auto* whole = std::get_if<int64_t>(&value)) return concat(*whole);
+  if (const auto* whole = std::get_if<int64_t>(&value)) return fmt::to_string(*whole);
   const auto* natural = std::get_if<uint64_t>(&value);
-  return natural != nullptr ? concat(*natural) : "";
+  return natural != nullptr ? fmt::to_string(*natural) : "";
 }
 
 Snapshot read_snapshot(const Result& result, const fs::path& report_folder) {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "reference/core/tensor.h"
-#include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
+#include "support/files.h"
 
 namespace conformance {
 

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "reference/core/text.h"
-#include "reports/coverage.h"
-#include "reports/result_summary.h"
-#include "reports/text_table.h"
+#include "reports/results/coverage.h"
+#include "reports/results/result_summary.h"
+#include "support/characters.h"
+#include "support/text.h"
+#include "support/text_table.h"
 
 namespace conformance {
 namespace {
@@ -21,14 +22,15 @@ constexpr std::string_view kGreen = "1;32";
 constexpr std::string_view kYellow = "1;33";
 
 std::string paint(std::string_view text, std::string_view colour, const TerminalStyle& style) {
-  return style.has_colour ? concat("\033[", colour, "m", text, "\033[0m") : std::string(text);
+  return style.has_colour ? fmt::format("{}{}m{}{}", "\033[", colour, text, "\033[0m")
+                          : std::string(text);
 }
 
 std::string scalar_text(const Scalar& scalar) {
   if (const auto* text = std::get_if<std::string>(&scalar)) return printable(*text);
   if (const auto* flag = std::get_if<bool>(&scalar)) return *flag ? "true" : "false";
-  if (const auto* whole = std::get_if<int64_t>(&scalar)) return concat(*whole);
-  if (const auto* whole = std::get_if<uint64_t>(&scalar)) return concat(*whole);
+  if (const auto* whole = std::get_if<int64_t>(&scalar)) return fmt::to_string(*whole);
+  if (const auto* whole = std::get_if<uint64_t>(&scalar)) return fmt::to_string(*whole);
   const auto* number = std::get_if<double>(&scalar);
   if (number == nullptr) return {};
   const auto narrow = static_cast<float>(*number);
@@ -37,8 +39,8 @@ std::string scalar_text(const Scalar& scalar) {
 
 std::string divisor_text(const std::optional<WindowCounts>& window) {
   if (!window || !window->divisor) return {};
-  if (!window->implied_divisor) return concat(*window->divisor);
-  return concat(*window->divisor, ", not ", brief_number(*window->implied_divisor));
+  if (!window->implied_divisor) return fmt::to_string(*window->divisor);
+  return fmt::format("{}, not {}", *window->divisor, brief_number(*window->implied_divisor));
 }
 
 // The first and the worst, in their order.
@@ -59,9 +61,10 @@ std::string format_output(const OutputDiff& output, const TerminalStyle& style) 
   // On a few elements, the table says more than these measures do.
   const bool is_listed_whole = !output.noise_ratio && output.element_count <= kFewElements;
   const std::string size = is_listed_whole ? "" : describe_error_size(output);
-  std::string head = concat("  ", printable(concat(output.name, ": ", output.dtype, output.shape)),
-                            is_first_set ? "" : " in " + printable(output.data_set), "\n",
-                            size.empty() ? "" : concat("    ", size, "\n"));
+  std::string head = fmt::format(
+      "  {}{}\n{}", printable(fmt::format("{}: {}{}", output.name, output.dtype, output.shape)),
+      is_first_set ? "" : " in " + printable(output.data_set),
+      size.empty() ? "" : fmt::format("    {}\n", size));
   if (output.elements.empty()) return head;
   const bool reference_differs = std::ranges::any_of(output.elements, [](const ElementDiff& e) {
     return scalar_text(e.reference) != scalar_text(e.expected);
@@ -69,7 +72,7 @@ std::string format_output(const OutputDiff& output, const TerminalStyle& style) 
   std::vector<Strings> rows = {
       {"index", "expected", "actual", "reference", "error", "divisor", "flags"}};
   for (const ElementDiff* e : shown_elements(output, style.most_elements)) {
-    rows.push_back({list_text(e->index), scalar_text(e->expected), scalar_text(e->actual),
+    rows.push_back({fmt::to_string(e->index), scalar_text(e->expected), scalar_text(e->actual),
                     reference_differs ? scalar_text(e->reference) : "",
                     e->abs_error ? brief_number(*e->abs_error) : "", divisor_text(e->window),
                     printable(join(e->flags, ", "))});
@@ -77,14 +80,14 @@ std::string format_output(const OutputDiff& output, const TerminalStyle& style) 
   const int64_t listed =
       output.mismatch_count > 0 ? output.mismatch_count : output.inconclusive_count;
   const int64_t hidden = listed - (std::ssize(rows) - 1);
-  return concat(head, format_table(rows, "lrrrrll", "    "),
-                hidden > 0 ? concat("    and ", hidden, " more\n") : "");
+  return fmt::format("{}{}{}", head, format_table(rows, "lrrrrll", "    "),
+                     hidden > 0 ? fmt::format("    and {} more\n", hidden) : "");
 }
 
 std::string labelled(std::string_view label, std::string_view text) {
   if (text.empty()) return {};
-  return concat("  ", printable(label), ": ", printable(text, std::string(label.size() + 4, ' ')),
-                "\n");
+  return fmt::format("  {}: {}\n", printable(label),
+                     printable(text, std::string(label.size() + 4, ' ')));
 }
 
 std::string_view last_lines(std::string_view text, size_t count) {
@@ -99,15 +102,16 @@ std::string_view last_lines(std::string_view text, size_t count) {
 std::string headline(const Result& result, const TerminalStyle& style) {
   const std::string_view colour =
       result.unexpected ? kRed : (result.status == Status::Pass ? kGreen : kYellow);
-  return concat(paint(name_of(result.status), colour, style), " ",
-                printable(concat(result.case_name, " on ", result.backend,
-                                 result.variant.empty() ? "" : " (" + result.variant + ")")),
-                "\n");
+  return fmt::format(
+      "{} {}\n", paint(name_of(result.status), colour, style),
+      printable(fmt::format("{} on {}{}", result.case_name, result.backend,
+                            result.variant.empty() ? "" : " (" + result.variant + ")")));
 }
 
 std::string finding_headline(const Finding& finding, const TerminalStyle& style) {
-  return concat(paint("finding", finding.unexpected_count > 0 ? kRed : kYellow, style), " ",
-                printable(describe(finding)), "\n");
+  return fmt::format("{} {}\n",
+                     paint("finding", finding.unexpected_count > 0 ? kRed : kYellow, style),
+                     printable(describe(finding)));
 }
 
 std::string format_finding(const Finding& finding, const TerminalStyle& style) {
@@ -116,10 +120,11 @@ std::string format_finding(const Finding& finding, const TerminalStyle& style) {
   if (!finding.shared.input_type.empty()) shared.push_back(finding.shared.input_type + " input");
   shared.insert(shared.end(), finding.shared.flags.begin(), finding.shared.flags.end());
   Strings opsets;
-  for (const int64_t opset : finding.opsets) opsets.push_back(concat(opset));
-  return concat(finding_headline(finding, style), labelled("all have", join(shared, ", ")),
-                labelled("opsets", join(opsets, ", ")), "  the smallest:\n",
-                format_result(*finding.results[0], style));
+  for (const int64_t opset : finding.opsets) opsets.push_back(fmt::to_string(opset));
+  return fmt::format("{}{}{}  the smallest:\n{}", finding_headline(finding, style),
+                     labelled("all have", join(shared, ", ")),
+                     labelled("opsets", join(opsets, ", ")),
+                     format_result(*finding.results[0], style));
 }
 
 // Many results with one cause are shown as one finding, and the rest one by one.
@@ -148,7 +153,7 @@ std::string format_unexpected(const Digest& digest, const TerminalStyle& style) 
     }
   }
   entries += outside.count - outside.results.size();
-  if (entries > kMostInBrief) text += concat("and ", entries - kMostInBrief, " more\n");
+  if (entries > kMostInBrief) text += fmt::format("and {} more\n", entries - kMostInBrief);
   if (entries > kMostInFull) text += "`conformance show REPORT CASE` explains each.\n\n";
   return text;
 }
@@ -159,7 +164,7 @@ std::string format_remarks(const Digest& digest, const TerminalStyle& style) {
   for (const Finding& finding : digest.remarks.findings()) {
     if (++entries <= kMostInFull) text += finding_headline(finding, style);
   }
-  if (entries > kMostInFull) text += concat("and ", entries - kMostInFull, " more\n");
+  if (entries > kMostInFull) text += fmt::format("and {} more\n", entries - kMostInFull);
   return text;
 }
 
@@ -170,8 +175,9 @@ std::string format_noise(const Digest& digest) {
     for (std::string& cell : row) cell = printable(cell);
   }
   const int64_t hidden = digest.calibrated_count - std::ssize(digest.noisiest);
-  return concat(format_table(rows, "llllrrrr"),
-                hidden > 0 ? concat("and ", hidden, " more with a lower noise ratio\n") : "", "\n");
+  return fmt::format(
+      "{}{}\n", format_table(rows, "llllrrrr"),
+      hidden > 0 ? fmt::format("and {} more with a lower noise ratio\n", hidden) : "");
 }
 
 std::string format_summary(const Report& report, const Digest& digest) {
@@ -184,9 +190,9 @@ std::string format_summary(const Report& report, const Digest& digest) {
     const auto info = std::ranges::find(report.backends, name, &BackendInfo::name);
     if (info != report.backends.end()) row[1] = printable(info->version);
     for (const auto& [status, count] : backend.counts) {
-      row[2 + static_cast<int>(status)] = concat(count);
+      row[2 + static_cast<int>(status)] = fmt::to_string(count);
     }
-    row.back() = concat(backend.unexpected_count);
+    row.back() = fmt::to_string(backend.unexpected_count);
   }
   if (rows.size() == 1) return {};
   return format_table(rows, "ll" + std::string(rows[0].size() - 2, 'r'));
@@ -206,7 +212,7 @@ TerminalStyle TerminalStyle::detect() {
 
 std::string format_result(const Result& result, const TerminalStyle& style) {
   std::string text = headline(result, style);
-  if (!result.message.empty()) text += concat("  ", printable(result.message, "  "), "\n");
+  if (!result.message.empty()) text += fmt::format("  {}\n", printable(result.message, "  "));
   text += labelled("expected", result.expectation) + labelled("stage", result.stage);
   bool elements_have_flags = false;
   size_t tables = 0;
@@ -219,7 +225,7 @@ std::string format_result(const Result& result, const TerminalStyle& style) {
   }
   if (!elements_have_flags) text += labelled("flags", join(result.flags, ", "));
   for (const Diagnosis& diagnosis : result.diagnoses) {
-    text += labelled("cause", concat(diagnosis.id, "\n", diagnosis.text));
+    text += labelled("cause", fmt::format("{}\n{}", diagnosis.id, diagnosis.text));
   }
   text += labelled("stderr", last_lines(result.stderr_tail, style.most_lines));
   if (result.crash) {
@@ -235,9 +241,9 @@ std::string format_report(const Report& report, const Digest& digest, const Term
   std::string text = format_unexpected(digest, style) + format_remarks(digest, style);
   constexpr size_t kLongestWarning = 600;
   for (const std::string& warning : report.warnings) {
-    text += concat(paint("warning", kYellow, style), ": ",
-                   printable(warning.substr(0, kLongestWarning), "  "),
-                   warning.size() > kLongestWarning ? "... (the rest is in the report)" : "", "\n");
+    text += fmt::format("{}: {}{}\n", paint("warning", kYellow, style),
+                        printable(warning.substr(0, kLongestWarning), "  "),
+                        warning.size() > kLongestWarning ? "... (the rest is in the report)" : "");
   }
   return text + format_noise(digest) + format_summary(report, digest);
 }

@@ -1,18 +1,31 @@
-conformance_library(runner FOLDERS *
-  PUBLIC conformance::protocol conformance::reference conformance::reports conformance::suites
-    conformance::text
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto utf8proc::utf8proc)
-set_property(SOURCE run/provenance.cpp PROPERTY
-  COMPILE_DEFINITIONS CONFORMANCE_VERSION="${PROJECT_VERSION}")
+# From the bottom up. tests/source/test_layers.py holds the includes to this order.
+conformance_library(expectations PUBLIC conformance::results conformance::suites)
+conformance_library(config PUBLIC conformance::expectations)
+conformance_library(supervise PUBLIC conformance::config conformance::protocol)
+conformance_library(verdict HOT PUBLIC conformance::config)
+conformance_library(noise HOT PUBLIC conformance::verdict conformance::reference)
+conformance_library(compare HOT
+  PUBLIC conformance::noise conformance::reports
+  TEST conformance::protocol)
+conformance_library(diagnose PUBLIC conformance::compare)
+conformance_library(evaluate PUBLIC conformance::diagnose conformance::supervise)
+conformance_library(run PUBLIC conformance::evaluate PRIVATE OpenSSL::Crypto)
+conformance_library(gate PUBLIC conformance::reports)
+conformance_library(merge PUBLIC conformance::gate)
+conformance_library(replay PUBLIC conformance::gate conformance::run)
+conformance_library(locate PUBLIC conformance::run)
+conformance_library(reduce PUBLIC conformance::locate)
+conformance_library(commands
+  PUBLIC conformance::merge conformance::replay conformance::reduce
+  PRIVATE CLI11::CLI11)
 
-file(GLOB comparison CONFIGURE_DEPENDS compare/*.cpp diagnose/*.cpp noise/*.cpp verdict/*.cpp)
-set_property(SOURCE ${comparison} APPEND PROPERTY COMPILE_OPTIONS ${CONFORMANCE_SANITIZER_OPTIONS})
-conformance_hot_sources(compare/*.cpp evaluate/*.cpp expectations/*.cpp noise/*.cpp run/*.cpp
-  supervise/*.cpp verdict/*.cpp)
+add_executable(conformance commands/main.cpp)
+target_link_libraries(conformance PRIVATE conformance::commands)
 
-add_executable(conformance cli/main.cpp)
-target_compile_options(conformance PRIVATE ${CONFORMANCE_SANITIZER_OPTIONS})
-target_link_libraries(conformance PRIVATE conformance::runner)
+target_compile_definitions(conformance_run PRIVATE CONFORMANCE_VERSION="${PROJECT_VERSION}")
+foreach(handles_tensors verdict noise compare diagnose)
+  target_compile_options(conformance_${handles_tensors} PRIVATE ${CONFORMANCE_SANITIZER_OPTIONS})
+endforeach()
 
 configure_file(config/config.schema.json "${CONFORMANCE_DATA_DIR}/config.schema.json" COPYONLY)
 

@@ -26,6 +26,6 @@ build_fuzzer() {
     "-fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls"
   )
   configure "$dir" -DCMAKE_CXX_COMPILER="$prefix/bin/clang++" -DCMAKE_CXX_FLAGS="${flags[*]}" \
-    -DCMAKE_BUILD_TYPE=Fuzz -DCONFORMANCE_FUZZ_BASE="$root/build"
+    -DCMAKE_BUILD_TYPE=Fuzz
   cmake --build "$dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target fuzzer >&2
 }

@@ -9,12 +9,12 @@ if [[ "${1:-}" == --format ]]; then
   shift
 fi
 
-mapfile -t units < <(find build -path '*/units/*.cpp' 2>/dev/null)
+mapfile -t units < <(find build -path '*/Unity/*.cxx' 2>/dev/null)
 # Prints what is compiled for a source: itself, or the unit of its folder. A worker whose vendor
 # toolkit is missing has neither.
 compiled_for() {
   local candidate
-  for candidate in "$1" $(grep -lsF "#include \"$1\"" /dev/null "${units[@]}"); do
+  for candidate in "$1" $(grep -lsF "$1\"" /dev/null "${units[@]}"); do
     if grep -qsF "/$candidate\"" build/compile_commands.json; then echo "$candidate"; fi
   done
 }
@@ -74,7 +74,6 @@ if $rewrite; then
   each python ruff format --quiet
 else
   each cpp clang-format --dry-run --Werror
-  each cpp python scripts/local_names.py
   each shell shellcheck --external-sources
   each workflows actionlint
   each python ruff check --quiet

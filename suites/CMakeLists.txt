@@ -1,9 +1,8 @@
 add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
 
-conformance_library(suites FOLDERS . * edges/*
+conformance_library(suites FOLDERS . edges edges/recipes workloads
   PUBLIC conformance::onnx_io
-  PRIVATE conformance::reference conformance::text nlohmann_json::nlohmann_json)
-conformance_hot_sources(loader.cpp pack.cpp)
+  PRIVATE conformance::reference)
 
 # The official cases are copied out of the onnx package, and never committed.
 set(exporter "${CMAKE_CURRENT_SOURCE_DIR}/export_onnx_cases.py")
@@ -21,7 +20,3 @@ add_custom_target(official_suites ALL DEPENDS official_suites.stamp)
 configure_file("${exporter}" "${CONFORMANCE_DATA_DIR}/export_onnx_cases.py" COPYONLY)
 file(MAKE_DIRECTORY "${installed}")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/regressions" "${installed}/regressions" SYMBOLIC)
-
-# Recipes are long, and each runs for microseconds.
-file(GLOB recipes CONFIGURE_DEPENDS edges/recipes/*.cpp)
-set_source_files_properties(${recipes} PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,7 +1,5 @@
 #include "suites/catalog.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -9,7 +7,7 @@
 
 #include "reference/onnx_io/text_format.h"
 #include "suites/generated.h"
-#include "text/characters.h"
+#include "support/characters.h"
 
 namespace conformance {
 namespace {
@@ -18,8 +16,6 @@ constexpr std::pair<std::string_view, std::string_view> kBuiltinSuites[] = {
     {"onnx-node", "node"},   {"onnx-simple", "simple"},      {"onnx-pytorch", "pytorch"},
     {"onnx-light", "light"}, {"regressions", "regressions"},
 };
-
-bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
 // A folder with data and no model is a broken case, not a stray folder.
 bool is_case_folder(const fs::path& folder) {
@@ -30,8 +26,6 @@ bool is_case_folder(const fs::path& folder) {
 
 void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found) {
   std::error_code unreadable;
-  // The common case, for one look at the disk.
-  if (access((path.native() + "/model.onnx").c_str(), F_OK) == 0) return found.push_back(path);
   if (!fs::is_directory(path, unreadable)) {
     // A link to a case that has moved is a broken case, not a stray file.
     const bool is_lost = !path.has_extension() && !fs::exists(path, unreadable);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/onnx_io/files.h"
+#include "support/files.h"
 
 namespace conformance {
 

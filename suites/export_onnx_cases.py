@@ -20,7 +20,6 @@ except ImportError as error:
     sys.exit(2)
 
 DATA = Path(onnx.__file__).parent / "backend" / "test" / "data"
-LARGEST_PACKED = 16 << 10
 
 
 def serialize(value: Any, info: onnx.ValueInfoProto) -> bytes:
@@ -96,32 +95,6 @@ def export_light_models(out: Path) -> None:
         write_case(out / description.parent.name, model, [(inputs, outputs)], settings)
 
 
-def joined(parts: list[bytes]) -> bytes:
-    return b"".join(len(part).to_bytes(4, "little") + part for part in parts)
-
-
-def packed_case(folder: Path) -> bytes:
-    """Empty for a large case, and for one with other files than a model and one data set."""
-    files = {path for path in folder.rglob("*") if path.is_file()}
-    if sum(path.stat().st_size for path in files) > LARGEST_PACKED:
-        return b""
-    parts = [(folder / "model.onnx").read_bytes()]
-    files.remove(folder / "model.onnx")
-    for prefix in ("input", "output"):
-        values: list[bytes] = []
-        while (path := folder / "test_data_set_0" / f"{prefix}_{len(values)}.pb") in files:
-            values.append(path.read_bytes())
-            files.remove(path)
-        parts.append(joined(values))
-    return b"" if files else joined(parts)
-
-
-def pack_of(cases: list[Path]) -> bytes:
-    """See pack.h."""
-    parts = [part for case in cases for part in (case.name.encode(), packed_case(case))]
-    return joined([joined(parts)])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
@@ -130,7 +103,6 @@ def main() -> None:
     out: Path = arguments.out
     if arguments.all_suites:
         export_node_cases(out / "node")
-        (out / "node.pack").write_bytes(pack_of(sorted((out / "node").iterdir())))
         copy_cases("simple", out / "simple")
         copy_cases("pytorch-converted", out / "pytorch")
         copy_cases("pytorch-operator", out / "pytorch")

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/model_writer.h"
 #include "suites/edges/edges.h"
@@ -46,19 +46,19 @@ void apply_setting(std::string_view text, int latest_revision, SuiteSettings& se
     require<std::invalid_argument>(
         digits == "latest" ||
             (is_number && 1 <= number && std::cmp_less_equal(number, latest_revision)),
-        "this suite has no revision '", digits, "'; its latest is ", latest_revision);
+        "this suite has no revision '{}'; its latest is {}", digits, latest_revision);
     return;
   }
   require<std::invalid_argument>((key == "seed" || key == "budget") && is_number,
                                  "a suite's settings are revision=N, seed=N and budget=N, as in "
-                                 "'edges:seed=7,budget=100000', not '",
-                                 text, "'");
+                                 "'edges:seed=7,budget=100000', not '{}'",
+                                 text);
   if (key == "seed") {
     settings.seed = number;
     return;
   }
   require<std::invalid_argument>(1 <= number && number <= kLargestBudget,
-                                 "a budget is a number of cases from 1 to ", kLargestBudget);
+                                 "a budget is a number of cases from 1 to {}", kLargestBudget);
   settings.budget = number;
 }
 

@@ -1,6 +1,6 @@
 #include "suites/writer.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/value_io.h"
 
 namespace conformance {
@@ -9,7 +9,7 @@ namespace {
 void write_values(const fs::path& folder, std::string_view prefix, const Values& values,
                   const std::vector<ValueInfo>& declared) {
   for (size_t i = 0; i < values.size(); ++i) {
-    write_value_file(folder / concat(prefix, "_", i, ".pb"), values[i], declared.at(i).name);
+    write_value_file(folder / fmt::format("{}_{}.pb", prefix, i), values[i], declared.at(i).name);
   }
 }
 
@@ -21,14 +21,15 @@ void write_case(const Case& test_case, const fs::path& folder) {
   const Graph& graph = test_case.model.graph;
   for (size_t i = 0; i < test_case.data_sets.size(); ++i) {
     const DataSet& data_set = test_case.data_sets[i];
-    const fs::path data = folder / concat("test_data_set_", i);
+    const fs::path data = folder / fmt::format("test_data_set_{}", i);
     write_values(data, "input", data_set.inputs, graph.inputs);
     if (data_set.stored_outputs)
       write_values(data, "output", *data_set.stored_outputs, graph.outputs);
   }
   if (const Case usual; test_case.rtol != usual.rtol || test_case.atol != usual.atol) {
     write_file(folder / "data.json",
-               concat(R"({"rtol": )", test_case.rtol, R"(, "atol": )", test_case.atol, "}\n"));
+               fmt::format("{{\"rtol\": {}, \"atol\": {}}}\n", number_text(test_case.rtol),
+                           number_text(test_case.atol)));
   }
 }
 

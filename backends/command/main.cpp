@@ -9,11 +9,10 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/protocol/host.h"
 #include "backends/protocol/worker.h"
-#include "reference/core/errors.h"
-#include "reference/onnx_io/folder.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/value_io.h"
+#include "support/process/host.h"
 
 namespace conformance::protocol {
 namespace {
@@ -41,11 +40,11 @@ int run_to_end(std::vector<std::string> words) {
   argv.push_back(nullptr);
   pid_t child = 0;
   const int error = posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ);
-  require<FileError>(error == 0, "cannot start ", words[0], ": ", std::strerror(error));
+  require<FileError>(error == 0, "cannot start {}: {}", words[0], std::strerror(error));
   // Orphans of the program come to this process, and are reaped on the way.
   int status = 0;
   while (wait(&status) != child) {
-    require<FileError>(errno != ECHILD, "lost track of ", words[0]);
+    require<FileError>(errno != ECHILD, "lost track of {}", words[0]);
   }
   return status;
 }
@@ -62,12 +61,12 @@ int fatal_signal(int status) {
 Outcome failure_of(int status) {
   if (const int signal = fatal_signal(status)) {
     return {.kind = OutcomeKind::Crash,
-            .message = concat("the command died of ", signal_name(signal)),
+            .message = fmt::format("the command died of {}", signal_name(signal)),
             .signal = signal};
   }
   const int code = WEXITSTATUS(status);
   return {.kind = code == kUnsupportedExit ? OutcomeKind::Unsupported : OutcomeKind::RunError,
-          .message = concat("the command exited with code ", code)};
+          .message = fmt::format("the command exited with code {}", code)};
 }
 
 class CommandBackend : public Backend {
@@ -76,7 +75,7 @@ class CommandBackend : public Backend {
       : options_(hello), command_(options_.texts("command")) {
     fs::current_path(hello.config_folder);
     const fs::path program = find_program(command_[0]);
-    require<FileError>(!program.empty(), "'", command_[0], "' ",
+    require<FileError>(!program.empty(), "'{}' {}", command_[0],
                        fs::exists(command_[0])
                            ? "is not executable here; run chmod +x on it, and start a program "
                              "beside the config with ./"
@@ -92,7 +91,7 @@ class CommandBackend : public Backend {
       if (fs::is_regular_file(word, not_a_path)) identity.files.push_back(fs::absolute(word));
     }
     for (const std::string& file : options_.texts("files")) {
-      require<FileError>(fs::is_regular_file(file), "'", file, "' in \"files\" is not a file");
+      require<FileError>(fs::is_regular_file(file), "'{}' in \"files\" is not a file", file);
       identity.files.push_back(fs::absolute(file));
     }
     return identity;
@@ -110,7 +109,7 @@ class CommandBackend : public Backend {
         return reply_with(failure_of(status));
       }
       outcome.outputs.push_back(
-          read_numbered_values(Folder(places.at("outputs")), "output", request.outputs));
+          read_numbered_values(places.at("outputs"), "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }
@@ -124,7 +123,7 @@ class CommandBackend : public Backend {
     fs::create_directories(folder / "outputs");
     write_file(folder / "model.onnx", request.model);
     for (size_t i = 0; i < data_set.inputs.size(); ++i) {
-      write_value_file(folder / "inputs" / concat("input_", i, ".pb"), data_set.inputs[i],
+      write_value_file(folder / "inputs" / fmt::format("input_{}.pb", i), data_set.inputs[i],
                        request.inputs[i].name);
     }
     return {{"model", folder / "model.onnx"},

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cuda {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 void check(const Library& library, nvrtcResult result, std::string_view log = "") {
   if (result == NVRTC_SUCCESS) return;
   const auto describe = library.function<decltype(nvrtcGetErrorString)>("nvrtcGetErrorString");
-  fail<std::runtime_error>(log.empty() ? describe(result) : log);
+  fail<std::runtime_error>("{}", log.empty() ? describe(result) : log);
 }
 
 // The log and the cubin are fetched alike: `getter` + "Size", then `getter`.
@@ -40,7 +40,7 @@ std::string Nvrtc::version() const {
   int major = 0;
   int minor = 0;
   check(library_, library_.function<decltype(nvrtcVersion)>("nvrtcVersion")(&major, &minor));
-  return concat(major, ".", minor);
+  return fmt::format("{}.{}", major, minor);
 }
 
 std::string Nvrtc::compile(const std::string& source, const std::vector<std::string>& flags) const {

@@ -4,7 +4,7 @@
 
 #include "backends/cuda/nvrtc.h"
 #include "backends/cuda_runtime/gpu.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cuda {
 namespace {
@@ -80,7 +80,8 @@ class CudaTarget : public kernels::Target {
       architecture_ = gpu_ ? gpu_->architecture() : kArchitectureWithoutGpu;
     for (const std::string& flag : flags_) {
       require<std::runtime_error>(!flag.starts_with("-arch") && !flag.starts_with("--gpu-arch"),
-                                  "set \"architecture\" in the config instead of the flag ", flag);
+                                  "set \"architecture\" in the config instead of the flag {}",
+                                  flag);
     }
     flags_.insert(flags_.begin(), "--gpu-architecture=" + architecture_);
   }

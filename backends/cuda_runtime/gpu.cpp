@@ -1,14 +1,15 @@
 #include "backends/cuda_runtime/gpu.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cuda {
 namespace {
 
 [[noreturn]] void refuse(std::string_view cause) {
-  fail<std::runtime_error>("no GPU was found: ", cause,
-                           ". Run this on a machine with an NVIDIA GPU and its driver, or pass "
-                           "--compile-only to compile without running");
+  fail<std::runtime_error>(
+      "no GPU was found: {}. Run this on a machine with an NVIDIA GPU and its driver, or pass "
+      "--compile-only to compile without running",
+      cause);
 }
 
 Library load_driver() {
@@ -24,7 +25,7 @@ class GpuMemory : public device::Memory {
   GpuMemory(const Gpu& gpu, size_t size)
       : gpu_(gpu), free_(gpu.driver().function<decltype(cuMemFree_v2)>("cuMemFree_v2")) {
     const auto allocate = gpu.driver().function<decltype(cuMemAlloc_v2)>("cuMemAlloc_v2");
-    gpu.check(allocate(&address_, size), concat("allocating ", size, " bytes"));
+    gpu.check(allocate(&address_, size), fmt::format("allocating {} bytes", size));
   }
   GpuMemory(const GpuMemory&) = delete;
   GpuMemory& operator=(const GpuMemory&) = delete;
@@ -54,11 +55,12 @@ class GpuMemory : public device::Memory {
 
 Gpu::Gpu() : driver_(load_driver()) {
   CUresult result = driver_.function<decltype(cuInit)>("cuInit")(0);
-  if (result == CUDA_ERROR_STUB_LIBRARY) refuse(concat(driver_.path().string(), " is a stub"));
+  if (result == CUDA_ERROR_STUB_LIBRARY)
+    refuse(fmt::format("{} is a stub", driver_.path().string()));
   if (result == CUDA_SUCCESS) {
     result = driver_.function<decltype(cuDeviceGet)>("cuDeviceGet")(&device_, 0);
   }
-  if (result != CUDA_SUCCESS) refuse(concat("the driver answers ", error_text(result)));
+  if (result != CUDA_SUCCESS) refuse(fmt::format("the driver answers {}", error_text(result)));
 
   CUcontext context = nullptr;
   const auto retain =
@@ -73,7 +75,7 @@ std::string Gpu::architecture() const {
   int minor = 0;
   check(get(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_), "querying the GPU");
   check(get(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_), "querying the GPU");
-  return concat("sm_", major, minor);
+  return fmt::format("sm_{}{}", major, minor);
 }
 
 protocol::Details Gpu::details() const {
@@ -88,8 +90,8 @@ protocol::Details Gpu::details() const {
   constexpr std::string_view kStem = "libcuda.so.";
   const std::string file = fs::canonical(driver_.path()).filename();
   const bool names_release = file.starts_with(kStem) && file.size() > kStem.size() + 3;
-  std::string driver = concat("CUDA ", version / 1000, ".", version % 1000 / 10);
-  if (names_release) driver = concat(file.substr(kStem.size()), " (", driver, ")");
+  std::string driver = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+  if (names_release) driver = fmt::format("{} ({})", file.substr(kStem.size()), driver);
   return {{"gpu", name}, {"driver", driver}, {"architecture", architecture()}};
 }
 
@@ -98,12 +100,13 @@ std::string Gpu::error_text(CUresult result) const {
   const char* meaning = nullptr;
   driver_.function<decltype(cuGetErrorName)>("cuGetErrorName")(result, &name);
   driver_.function<decltype(cuGetErrorString)>("cuGetErrorString")(result, &meaning);
-  if (name == nullptr || meaning == nullptr) return concat("error ", static_cast<int>(result));
-  return concat(name, " (", meaning, ")");
+  if (name == nullptr || meaning == nullptr)
+    return fmt::format("error {}", static_cast<int>(result));
+  return fmt::format("{} ({})", name, meaning);
 }
 
 void Gpu::check(CUresult result, std::string_view action) const {
-  if (result != CUDA_SUCCESS) fail<DeviceError>(action, " failed: ", error_text(result));
+  if (result != CUDA_SUCCESS) fail<DeviceError>("{} failed: {}", action, error_text(result));
 }
 
 void Gpu::synchronize() const {

@@ -7,8 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
+#include "support/process/host.h"
+#include "support/standard_output.h"
 
 namespace conformance::cuda {
 namespace {
@@ -31,10 +32,8 @@ Paths entries(const fs::path& folder, std::string_view prefix = "") {
 
 Paths split_paths(std::string_view text, char separator) {
   Paths paths;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) paths.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
+  for (const std::string_view part : split_at(text, separator)) {
+    if (!part.empty()) paths.emplace_back(part);
   }
   return paths;
 }
@@ -76,7 +75,7 @@ Paths folders_near(const fs::path& library) {
 // A file that is there and does not load is an error: trying the next would test another one.
 void* open_file(const fs::path& path) {
   void* handle = dlopen(fs::absolute(path).c_str(), RTLD_LAZY);
-  if (handle == nullptr) fail<std::runtime_error>("cannot load ", path.string(), ": ", dlerror());
+  if (handle == nullptr) fail<std::runtime_error>("cannot load {}: {}", path.string(), dlerror());
   return handle;
 }
 
@@ -93,9 +92,9 @@ void* open_in(const Paths& folders, const LibrarySearch& search) {
 void* open_configured(const LibrarySearch& search) {
   if (fs::is_regular_file(search.configured)) return open_file(search.configured);
   void* handle = open_in(library_folders(search.configured), search);
-  require<std::runtime_error>(handle != nullptr, "\"", search.config_key, "\" is ",
-                              search.configured.string(), ", which is neither ", search.title,
-                              " nor a folder that holds ", join(search.names, " or "));
+  require<std::runtime_error>(
+      handle != nullptr, "\"{}\" is {}, which is neither {} nor a folder that holds {}",
+      search.config_key, search.configured.string(), search.title, join(search.names, " or "));
   return handle;
 }
 
@@ -132,11 +131,13 @@ Paths library_folders(const fs::path& root) {
 Library Library::load(const LibrarySearch& search) {
   void* handle = search.configured.empty() ? open_anywhere(search) : open_configured(search);
   require<std::runtime_error>(
-      handle != nullptr, search.title, " (", join(search.names, " or "),
-      ") was not found in LD_LIBRARY_PATH, the CUDA toolkit or Python's packages. Install it",
+      handle != nullptr,
+      "{} ({}) was not found in LD_LIBRARY_PATH, the CUDA toolkit or Python's packages. Install "
+      "it{}",
+      search.title, join(search.names, " or "),
       search.config_key.empty()
           ? ""
-          : concat(", or name it with \"", search.config_key, "\" in the config"));
+          : fmt::format(", or name it with \"{}\" in the config", search.config_key));
   return Library(handle);
 }
 
@@ -147,7 +148,7 @@ Library::Library(void* handle) : handle_(handle) {
 
 void* Library::symbol(const char* name) const {
   void* address = dlsym(handle_, name);
-  require<std::runtime_error>(address != nullptr, path_.string(), " has no function ", name);
+  require<std::runtime_error>(address != nullptr, "{} has no function {}", path_.string(), name);
   return address;
 }
 

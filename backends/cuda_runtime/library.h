@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reference/onnx_io/files.h"
+#include "support/files.h"
 
 namespace conformance::cuda {
 

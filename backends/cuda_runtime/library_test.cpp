@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "backends/protocol/host.h"
+#include "support/process/host.h"
 
 namespace conformance::cuda {
 namespace {

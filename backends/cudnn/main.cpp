@@ -9,7 +9,7 @@
 #include "backends/cudnn/nvidia/legacy.h"
 #include "backends/cudnn/nvidia/planner.h"
 #include "backends/protocol/worker.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/model_io.h"
 
 namespace conformance::cudnn {
@@ -36,7 +36,7 @@ class GpuDevice : public Device {
 cuda::Library load_beside(const Api& api, const std::string& title, const std::string& key,
                           const protocol::Options& options) {
   return cuda::Library::load({.title = title,
-                              .names = {concat("lib", key, ".so.", api.cuda_release())},
+                              .names = {fmt::format("lib{}.so.{}", key, api.cuda_release())},
                               .config_key = key,
                               .configured = options.text(key),
                               .near = api.library().path()});
@@ -50,7 +50,7 @@ std::string load_nvrtc(const Api& api, const protocol::Options& options) {
     int major = 0;
     int minor = 0;
     nvrtc.function<int(int*, int*)>("nvrtcVersion")(&major, &minor);
-    return concat(major, ".", minor);
+    return fmt::format("{}.{}", major, minor);
   } catch (const std::runtime_error&) {
     if (!options.text("nvrtc").empty()) throw;
     return "not found, so the engines that cuDNN compiles at run time are left out";
@@ -77,7 +77,8 @@ class CudnnBackend : public protocol::Backend {
 
   protocol::Identity identity() const override {
     const size_t number = api_.version();
-    const std::string version = concat(number / 10000, ".", number / 100 % 100, ".", number % 100);
+    const std::string version =
+        fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
     protocol::Details details =
         gpu_ ? gpu_->details() : protocol::Details{{"target", std::string(kOfflineTarget)}};
     details.insert({{"cudnn", version},
@@ -126,9 +127,9 @@ class CudnnBackend : public protocol::Backend {
                                std::holds_alternative<Resample>(step.operation);
       return has_engines ? planner_->kernels_for(step) : std::vector{legacy_kernel(api_, step)};
     } catch (const Unsupported& error) {
-      fail<Unsupported>(step.node, ": ", error.what());
+      fail<Unsupported>("{}: {}", step.node, error.what());
     } catch (const CudnnError& error) {
-      fail<std::runtime_error>(step.node, ": ", error.what());
+      fail<std::runtime_error>("{}: {}", step.node, error.what());
     }
   }
 

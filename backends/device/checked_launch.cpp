@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance::device {
 namespace {
@@ -24,9 +24,9 @@ std::vector<std::vector<int64_t>> launch_under(Poison poison, const LaunchBuffer
 
 Finding unwritten(const BufferSpec& spec, const std::vector<int64_t>& offsets) {
   return {std::string(kUnwrittenElement),
-          concat("never written: ", counted(std::ssize(offsets), "element"), " of '", spec.name,
-                 "' (", name_of(spec.dtype), spec.shape, "), the first at ",
-                 index_of(offsets.front(), spec.shape))};
+          fmt::format("never written: {} of '{}' ({}{}), the first at {}",
+                      counted(std::ssize(offsets), "element"), spec.name, name_of(spec.dtype),
+                      spec.shape, index_of(offsets.front(), spec.shape))};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::device {
 
@@ -27,8 +27,8 @@ std::vector<std::byte> GuardedBuffer::guard_pattern(size_t offset) const {
 }
 
 void GuardedBuffer::upload(const Tensor& tensor) {
-  require<std::logic_error>(tensor.bytes().size() == spec_.element_bytes(), describe(tensor),
-                            " does not fit the buffer '", spec_.name, "'");
+  require<std::logic_error>(tensor.bytes().size() == spec_.element_bytes(),
+                            "{} does not fit the buffer '{}'", describe(tensor), spec_.name);
   if (tensor.size() > 0) memory_->write(kGuardBytes, tensor.bytes());
 }
 
@@ -81,10 +81,10 @@ std::vector<std::string> GuardedBuffer::check_guards() {
         written.push_back(offset);
       }
     }
-    damage.push_back(concat("write out of bounds: ", counted(std::ssize(written), "element"),
-                            zone == 0 ? " before the start" : " past the end", " of '", spec_.name,
-                            "' (", name_of(spec_.dtype), spec_.shape, "), the first at offset ",
-                            written.front()));
+    damage.push_back(fmt::format("write out of bounds: {}{} of '{}' ({}{}), the first at offset {}",
+                                 counted(std::ssize(written), "element"),
+                                 zone == 0 ? " before the start" : " past the end", spec_.name,
+                                 name_of(spec_.dtype), spec_.shape, written.front()));
   }
   return damage;
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
+#include "support/process/host.h"
 
 namespace conformance::onnxruntime {
 namespace {
@@ -46,8 +46,10 @@ std::string locate(const std::string& name) {
       if (std::ranges::count(found, file) == 0) found.push_back(file);
     }
   }
-  require<FileError>(found.size() == 1, name, " holds ", found.size(),
-                     " files named libonnxruntime.so*; set \"library\" to the one to test");
+  require<FileError>(
+      found.size() == 1,
+      "{} holds {} files named libonnxruntime.so*; set \"library\" to the one to test", name,
+      found.size());
   return found[0];
 }
 
@@ -59,9 +61,9 @@ Library::Library(const std::string& name) {
       "test the bundled one";
   const std::string file = locate(name);
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) fail<FileError>("cannot load ONNX Runtime: ", dlerror(), kRemedy);
+  if (handle == nullptr) fail<FileError>("cannot load ONNX Runtime: {}{}", dlerror(), kRemedy);
   void* entry_point = dlsym(handle, "OrtGetApiBase");
-  require<FileError>(entry_point != nullptr, file, " is not ONNX Runtime", kRemedy);
+  require<FileError>(entry_point != nullptr, "{} is not ONNX Runtime{}", file, kRemedy);
 
   Dl_info loaded{};
   dladdr(entry_point, &loaded);
@@ -69,7 +71,7 @@ Library::Library(const std::string& name) {
   const OrtApiBase* base = reinterpret_cast<const OrtApiBase* (*)()>(entry_point)();
   version_ = base->GetVersionString();
   api_ = base->GetApi(kApiVersion);
-  require<FileError>(api_ != nullptr, "ONNX Runtime ", version_, " is too old", kRemedy);
+  require<FileError>(api_ != nullptr, "ONNX Runtime {} is too old{}", version_, kRemedy);
   check(api_->GetAllocatorWithDefaultOptions(&allocator_));
 }
 

@@ -5,8 +5,8 @@
 
 #include "backends/onnxruntime/session_options.h"
 #include "backends/onnxruntime/values.h"
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
+#include "support/process/host.h"
 
 namespace conformance::onnxruntime {
 namespace {
@@ -64,9 +64,9 @@ class OnnxRuntimeBackend : public Backend {
       const size_t found = message.find(kLimit);
       if (found == std::string_view::npos) throw;
       const long limit = std::strtol(refusal.what() + found + kLimit.size(), nullptr, 10);
-      details["ir_version"] = concat("lowered to ", limit);
+      details["ir_version"] = fmt::format("lowered to {}", limit);
       // In a protobuf the last value of a field wins, and 0x08 starts field 1, ir_version.
-      return open(concat(model, '\x08', static_cast<char>(limit)));
+      return open(model + '\x08' + static_cast<char>(limit));
     }
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::onnxruntime {
 namespace {
@@ -77,9 +77,10 @@ Owned<OrtSessionOptions> make_session_options(const Library& ort,
     try {
       append_provider(ort, session, provider, options.table("provider_options"));
     } catch (const std::runtime_error& error) {
-      fail<std::runtime_error>("cannot use the provider '", provider, "': ", error.what(),
-                               " This library has ", available_providers(ort),
-                               "; name one of them, or set \"library\" to another build");
+      fail<std::runtime_error>(
+          "cannot use the provider '{}': {} This library has {}; name one of them, or set "
+          "\"library\" to another build",
+          provider, error.what(), available_providers(ort));
     }
   }
   for (const auto& [key, value] : entries) {

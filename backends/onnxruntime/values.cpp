@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/raw_data.h"
 
 namespace conformance::onnxruntime {
@@ -61,7 +61,7 @@ Owned<OrtValue> allocate_like(const Library& ort, const Tensor& tensor) {
       refusal = error.what();
     }
   }
-  fail<Unsupported>("ONNX Runtime's C API takes no ", describe(tensor), ": ", refusal);
+  fail<Unsupported>("ONNX Runtime's C API takes no {}: {}", describe(tensor), refusal);
 }
 
 Owned<OrtValue> tensor_to_ort(const Library& ort, const Tensor& tensor) {

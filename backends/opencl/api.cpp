@@ -1,6 +1,6 @@
 #include "backends/opencl/api.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::opencl {
 namespace {
@@ -28,8 +28,8 @@ std::string_view meaning_of(cl_int status) {
 }  // namespace
 
 void check(cl_int status, std::string_view action) {
-  require<std::runtime_error>(status == CL_SUCCESS, action, " failed with OpenCL error ", status,
-                              meaning_of(status));
+  require<std::runtime_error>(status == CL_SUCCESS, "{} failed with OpenCL error {}{}", action,
+                              status, meaning_of(status));
 }
 
 }  // namespace conformance::opencl

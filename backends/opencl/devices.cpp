@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
-#include "reference/onnx_io/files.h"
+#include "reference/core/require.h"
+#include "support/files.h"
+#include "support/process/host.h"
 
 namespace conformance::opencl {
 namespace {
@@ -32,7 +32,7 @@ void gather_drivers(const fs::path& folder) {
 std::vector<cl_platform_id> all_platforms(const std::string& icd) {
   const TemporaryFolder gathered;
   if (!icd.empty()) {
-    require<std::runtime_error>(fs::exists(icd), "\"icd\" is ", icd, ", which does not exist");
+    require<std::runtime_error>(fs::exists(icd), "\"icd\" is {}, which does not exist", icd);
     setenv(kVendorsVariable, icd.c_str(), 1);
   } else if (std::getenv("OPENCL_VENDOR_PATH") == nullptr) {
     gather_drivers(gathered.path());
@@ -61,8 +61,8 @@ std::vector<Device> all_devices(const std::string& icd) {
 }  // namespace
 
 std::string Device::title() const {
-  return concat(query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME), ": ",
-                query_text(clGetDeviceInfo, id, CL_DEVICE_NAME));
+  return fmt::format("{}: {}", query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+                     query_text(clGetDeviceInfo, id, CL_DEVICE_NAME));
 }
 
 cl_bitfield Device::bits(cl_device_info query) const {
@@ -94,8 +94,9 @@ Device choose_device(const std::string& name, const std::string& icd) {
   std::ranges::transform(devices, titles.begin(), &Device::title);
   std::erase_if(devices,
                 [&](const Device& d) { return d.title().find(name) == std::string::npos; });
-  require<std::runtime_error>(!devices.empty(), "no OpenCL device is named like '", name,
-                              "'. There are: ", join(titles, "; "));
+  require<std::runtime_error>(!devices.empty(),
+                              "no OpenCL device is named like '{}'. There are: {}", name,
+                              join(titles, "; "));
   const auto gpu = std::ranges::find_if(
       devices, [](const Device& d) { return (d.bits(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0; });
   return gpu != devices.end() ? *gpu : devices[0];

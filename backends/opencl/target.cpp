@@ -1,7 +1,7 @@
 #include "backends/opencl/target.h"
 
 #include "backends/opencl/devices.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::opencl {
 namespace {
@@ -11,7 +11,7 @@ class DeviceMemory : public device::Memory {
   DeviceMemory(cl_context context, cl_command_queue queue, size_t size) : queue_(queue) {
     cl_int status = CL_SUCCESS;
     whole_.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, &status));
-    check(status, concat("allocating ", size, " bytes"));
+    check(status, fmt::format("allocating {} bytes", size));
     // It takes in the rear guard zone, so that it is never empty.
     const cl_buffer_region region{device::kGuardBytes, size - device::kGuardBytes};
     elements_.reset(clCreateSubBuffer(whole_.get(), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
@@ -107,7 +107,7 @@ class OpenClTarget : public kernels::Target {
         clBuildProgram(program.get(), 1, &device_.id, join(flags_, " ").c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
       fail<std::runtime_error>(
-          query_text(clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG));
+          "{}", query_text(clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG));
     }
     check(status, "compiling");
     return std::make_unique<BuiltProgram>(std::move(program), queue_.get());

@@ -4,45 +4,46 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/value_io.h"
-#include "text/json_file.h"
-#include "text/json_writer.h"
+#include "support/json/json_file.h"
 
 namespace conformance::protocol {
 namespace {
-
-using Json = nlohmann::json;
-using Strings = std::vector<std::string>;
 
 // In the order of OutcomeKind.
 constexpr std::string_view kOutcomeNames[] = {
     "ok", "unsupported", "compiled", "compile_error", "run_error", "crash", "mismatch"};
 
-std::string dump(const Json& header) {
-  return header.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 // Reads a message's header, and turns every way in which it can be broken into a ProtocolError.
 template <typename Read>
 auto with_header(const Message& message, const Read& read) {
+  const auto limit_depth = [](int depth, Json::parse_event_t event, const Json& /*value*/) {
+    const bool opens =
+        event == Json::parse_event_t::object_start || event == Json::parse_event_t::array_start;
+    require_within("json_depth", !opens || depth < json_depth_limit,
+                   "its header is nested more than {} deep", json_depth_limit);
+    return true;
+  };
   try {
-    require_json_depth(message.at(0), "header");
-    return read(Json::parse(message[0]));
+    return read(Json::parse(message.at(0), limit_depth));
+  } catch (const LimitExceeded& error) {
+    if (!error.setting.empty()) throw;
+    throw ProtocolError(error.what());
   } catch (const std::exception& error) {
     throw ProtocolError(error.what());
   }
 }
 
 void expect_type(const Json& header, std::string_view type) {
-  require<ProtocolError>(header.at("type") == type, "expected a message of type '", type, "', not ",
-                         dump(header.at("type")));
+  require<ProtocolError>(header.at("type") == type, "expected a message of type '{}', not {}", type,
+                         json_text(header.at("type")));
 }
 
 void expect_version(const Json& header) {
-  require<ProtocolError>(header.at("protocol") == kVersion, "it speaks protocol ",
-                         dump(header.at("protocol")), ", but this program speaks protocol ",
-                         kVersion);
+  require<ProtocolError>(header.at("protocol") == kVersion,
+                         "it speaks protocol {}, but this program speaks protocol {}",
+                         json_text(header.at("protocol")), kVersion);
 }
 
 ValueKind kind_from_name(const std::string& name) {
@@ -50,16 +51,15 @@ ValueKind kind_from_name(const std::string& name) {
                                ValueKind::Optional, ValueKind::Map}) {
     if (name_of(kind) == name) return kind;
   }
-  fail<ProtocolError>("'", name, "' is not a kind of value");
+  fail<ProtocolError>("'{}' is not a kind of value", name);
 }
 
-void write_type_fields(const Type& type, JsonWriter& json) {
-  json.key("kind").string(name_of(type.kind));
-  if (type.dtype != DType::Undefined) json.key("dtype").string(name_of(type.dtype));
-  if (type.shape) json.key("shape").integers(*type.shape);
-  if (!type.element) return;
-  write_type_fields(*type.element, json.key("element").begin_object());
-  json.end_object();
+Json type_to_json(const Type& type) {
+  Json json = {{"kind", name_of(type.kind)}};
+  if (type.dtype != DType::Undefined) json["dtype"] = name_of(type.dtype);
+  if (type.shape) json["shape"] = *type.shape;
+  if (type.element) json["element"] = type_to_json(*type.element);
+  return json;
 }
 
 Type type_from_json(const Json& json) {
@@ -71,19 +71,11 @@ Type type_from_json(const Json& json) {
   return type;
 }
 
-void write_infos(const std::vector<ValueInfo>& infos, JsonWriter& json) {
-  json.begin_array();
-  for (const ValueInfo& info : infos) {
-    write_type_fields(info.type, json.begin_object().key("name").string(info.name));
-    json.end_object();
-  }
-  json.end_array();
-}
-
-JsonWriter header_of_type(std::string_view type) {
-  JsonWriter json;
-  json.begin_object().key("type").string(type);
-  return json;
+Json infos_to_json(const std::vector<ValueInfo>& infos) {
+  Json list = Json::array();
+  for (const ValueInfo& info : infos)
+    list.emplace_back(type_to_json(info.type))["name"] = info.name;
+  return list;
 }
 
 std::vector<ValueInfo> infos_from_json(const Json& list) {
@@ -99,7 +91,7 @@ class Parts {
 
   Value take(const Type& type) {
     require<ProtocolError>(next_ < message_.size(), "the header lists more values than follow it");
-    return take_value(std::move(message_[next_++]), type);
+    return parse_value(std::move(message_[next_++]), type);
   }
 
   void expect_end() const {
@@ -111,32 +103,30 @@ class Parts {
   size_t next_;
 };
 
-// Empty fields are left out.
-void write_outcome(const Outcome& outcome, JsonWriter& json, Message& message) {
-  json.begin_object().key("status").string(kOutcomeNames[static_cast<int>(outcome.kind)]);
-  json.key("outputs").begin_array();
+// Adds the outputs to `message`. Empty fields are left out.
+Json outcome_to_json(const Outcome& outcome, Message& message) {
+  Json json = {{"status", kOutcomeNames[static_cast<int>(outcome.kind)]},
+               {"outputs", Json::array()}};
   for (const Values& values : outcome.outputs) {
-    json.begin_array();
+    Json& kinds = json["outputs"].emplace_back(Json::array());
     for (const Value& value : values) {
-      json.string(name_of(value.kind()));
+      kinds.push_back(name_of(value.kind()));
       message.push_back(serialize_value(value));
     }
-    json.end_array();
   }
-  json.end_array();
-  if (!outcome.message.empty()) json.key("message").string(outcome.message);
-  if (!outcome.variant.empty()) json.key("variant").string(outcome.variant);
-  if (!outcome.stage.empty()) json.key("stage").string(outcome.stage);
-  if (outcome.signal != 0) json.key("signal").integer(outcome.signal);
-  if (!outcome.flags.empty()) json.key("flags").strings(outcome.flags);
-  if (!outcome.details.empty()) json.key("details").table(outcome.details);
-  json.end_object();
+  if (!outcome.message.empty()) json["message"] = outcome.message;
+  if (!outcome.variant.empty()) json["variant"] = outcome.variant;
+  if (!outcome.stage.empty()) json["stage"] = outcome.stage;
+  if (outcome.signal != 0) json["signal"] = outcome.signal;
+  if (!outcome.flags.empty()) json["flags"] = outcome.flags;
+  if (!outcome.details.empty()) json["details"] = outcome.details;
+  return json;
 }
 
 Outcome outcome_from_json(const Json& json, const Request& request, Parts& parts) {
   const std::string status = json.at("status");
   const auto* name = std::ranges::find(kOutcomeNames, status);
-  require<ProtocolError>(name != std::end(kOutcomeNames), "a worker cannot report '", status, "'");
+  require<ProtocolError>(name != std::end(kOutcomeNames), "a worker cannot report '{}'", status);
   Outcome outcome{.kind = static_cast<OutcomeKind>(name - kOutcomeNames),
                   .message = json.value("message", ""),
                   .variant = json.value("variant", ""),
@@ -159,33 +149,33 @@ Outcome outcome_from_json(const Json& json, const Request& request, Parts& parts
 }  // namespace
 
 Message encode(const Hello& hello) {
-  return {dump({{"type", "hello"},
-                {"protocol", kVersion},
-                {"name", hello.name},
-                {"options", Json::parse(hello.options)},
-                {"config_folder", hello.config_folder},
-                {"compile_only", hello.compile_only}})};
+  return {json_text({{"type", "hello"},
+                     {"protocol", kVersion},
+                     {"name", hello.name},
+                     {"options", Json::parse(hello.options)},
+                     {"config_folder", hello.config_folder},
+                     {"compile_only", hello.compile_only}})};
 }
 
 Hello decode_hello(const Message& message) {
   return with_header(message, [](const Json& header) {
     expect_type(header, "hello");
     expect_version(header);
-    return Hello{header.at("name"), dump(header.at("options")), header.at("config_folder"),
+    return Hello{header.at("name"), json_text(header.at("options")), header.at("config_folder"),
                  header.at("compile_only")};
   });
 }
 
 Message encode(const Identity& identity) {
-  return {dump({{"type", "ready"},
-                {"protocol", kVersion},
-                {"version", identity.version},
-                {"files", identity.files},
-                {"details", identity.details}})};
+  return {json_text({{"type", "ready"},
+                     {"protocol", kVersion},
+                     {"version", identity.version},
+                     {"files", identity.files},
+                     {"details", identity.details}})};
 }
 
 Message encode(const Refusal& refusal) {
-  return {dump({{"type", "refusal"}, {"message", refusal.message}})};
+  return {json_text({{"type", "refusal"}, {"message", refusal.message}})};
 }
 
 std::variant<Identity, Refusal> decode_greeting(const Message& message) {
@@ -208,16 +198,15 @@ Message encode(const Request& request) {
       message.push_back(serialize_value(data_set.inputs[i], request.inputs.at(i).name));
     }
   }
-  JsonWriter json = header_of_type("run");
-  json.key("id").integer(request.id);
-  json.key("suite").string(request.suite);
-  json.key("case").string(request.case_name);
-  write_infos(request.inputs, json.key("inputs"));
-  write_infos(request.outputs, json.key("outputs"));
-  json.key("data_sets").strings(names);
-  json.key("compile_only").boolean(request.compile_only);
-  json.key("artifacts_folder").string(request.artifacts_folder);
-  message[0] = json.end_object().take();
+  message[0] = json_text({{"type", "run"},
+                          {"id", request.id},
+                          {"suite", request.suite},
+                          {"case", request.case_name},
+                          {"inputs", infos_to_json(request.inputs)},
+                          {"outputs", infos_to_json(request.outputs)},
+                          {"data_sets", names},
+                          {"compile_only", request.compile_only},
+                          {"artifacts_folder", request.artifacts_folder}});
   return message;
 }
 
@@ -244,18 +233,17 @@ Request decode_request(Message message) {
 }
 
 Message encode(const Stage& stage) {
-  return {header_of_type("stage").key("stage").string(stage.name).end_object().take()};
+  return {json_text({{"type", "stage"}, {"stage", stage.name}})};
 }
 
 Message encode(const Reply& reply) {
   Message message(1);
-  JsonWriter json = header_of_type("reply");
-  json.key("id").integer(reply.id).key("outcomes").begin_array();
-  for (const Outcome& outcome : reply.outcomes) write_outcome(outcome, json, message);
-  json.end_array();
-  if (!reply.files.empty()) json.key("files").strings(reply.files);
-  if (reply.retire) json.key("retire").boolean(true);
-  message[0] = json.end_object().take();
+  Json json = {{"type", "reply"}, {"id", reply.id}, {"outcomes", Json::array()}};
+  for (const Outcome& outcome : reply.outcomes)
+    json["outcomes"] += outcome_to_json(outcome, message);
+  if (!reply.files.empty()) json["files"] = reply.files;
+  if (reply.retire) json["retire"] = true;
+  message[0] = json_text(json);
   return message;
 }
 
@@ -272,7 +260,7 @@ std::variant<Reply, Stage> decode_answer(Message message, const Request& request
       Outcome outcome = outcome_from_json(json, request, parts);
       require<ProtocolError>(
           std::ranges::count(reply.outcomes, outcome.variant, &Outcome::variant) == 0,
-          "two outcomes have the variant '", outcome.variant, "'");
+          "two outcomes have the variant '{}'", outcome.variant);
       reply.outcomes.push_back(std::move(outcome));
     }
     parts.expect_end();

@@ -94,7 +94,7 @@ Message encode(const Request& request);
 Message encode(const Stage& stage);
 Message encode(const Reply& reply);
 
-// These throw ProtocolError.
+// These throw ProtocolError, or LimitExceeded for a limit that users can raise.
 Hello decode_hello(const Message& message);
 std::variant<Identity, Refusal> decode_greeting(const Message& message);
 Request decode_request(Message message);

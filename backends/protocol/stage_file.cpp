@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "reference/core/text.h"
-#include "reference/onnx_io/open_file.h"
+#include "support/open_file.h"
+#include "support/text.h"
 
 namespace conformance::protocol {
 namespace {
@@ -28,7 +28,7 @@ void* map_stage_file() {
 
 bool note_stage(int64_t request_id, std::string_view stage) {
   static void* const memory = map_stage_file();
-  const std::string line = concat(request_id, " ", stage, "\n");
+  const std::string line = fmt::format("{} {}\n", request_id, stage);
   if (memory == MAP_FAILED || line.size() > kFileBytes) return false;
   std::memcpy(memory, line.data(), line.size());
   return true;
@@ -40,7 +40,7 @@ std::string noted_stage(const fs::path& file, int64_t request_id) {
   const ssize_t count = read(opened.fd(), bytes, sizeof bytes);
   std::string_view line(bytes, count > 0 ? count : 0);
   line = line.substr(0, line.find('\n'));
-  const std::string start = concat(request_id, " ");
+  const std::string start = fmt::format("{} ", request_id);
   return std::string(line.starts_with(start) ? line.substr(start.size()) : "");
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/onnx_io/files.h"
+#include "support/files.h"
 
 namespace conformance::protocol {
 

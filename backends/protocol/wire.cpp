@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::protocol {
 namespace {
@@ -23,7 +23,7 @@ void append_count(std::string& bytes, size_t count) {
 uint32_t count_in(std::string_view field, uint32_t most) {
   uint32_t count = 0;
   std::memcpy(&count, field.data() + field.size() - sizeof count, sizeof count);
-  require<ProtocolError>(count <= most, "a message claims a length of ", count);
+  require<ProtocolError>(count <= most, "a message claims a length of {}", count);
   return count;
 }
 
@@ -81,7 +81,7 @@ void MessageReader::read_field(std::string_view& bytes) {
   const size_t length = sizeof(uint32_t) + (part_count_ ? 0 : kMagic.size());
   fill_up(field_, length, bytes);
   require<ProtocolError>(part_count_ || kMagic.starts_with(field_.substr(0, kMagic.size())),
-                         "a message does not start with '", kMagic, "'");
+                         "a message does not start with '{}'", kMagic);
   if (field_.size() < length) return;
   if (part_count_) {
     part_length_ = count_in(field_, kLongestPart);
@@ -108,7 +108,7 @@ void MessageReader::read_part(std::string_view& bytes) {
 
 std::optional<Message> MessageReader::next() {
   if (whole_.empty()) {
-    require<ProtocolError>(error_.empty(), error_);
+    require<ProtocolError>(error_.empty(), "{}", error_);
     return std::nullopt;
   }
   Message message = std::move(whole_.front());

@@ -10,8 +10,8 @@
 
 #include "backends/protocol/crash_handler.h"
 #include "backends/protocol/stage_file.h"
-#include "reference/core/errors.h"
-#include "text/limit_settings.h"
+#include "reference/core/limit_settings.h"
+#include "reference/core/require.h"
 
 namespace conformance::protocol {
 namespace {
@@ -52,7 +52,7 @@ Message answer(Backend& backend, const Request& request) {
   } catch (const std::exception& error) {
     const bool is_compiling = current_stage == "import" || current_stage == "compile";
     failure = {.kind = is_compiling ? OutcomeKind::CompileError : OutcomeKind::RunError,
-               .message = with_limit_remedy(error.what()),
+               .message = message_with_remedy(error),
                .stage = current_stage};
   }
   return encode(Reply{.id = request.id, .outcomes = {failure}});

@@ -1,8 +1,7 @@
 // Outputs that were produced elsewhere: DIR/CASE/test_data_set_N/output_M.pb or .npy.
 
 #include "backends/protocol/worker.h"
-#include "reference/core/errors.h"
-#include "reference/onnx_io/folder.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/value_io.h"
 
 namespace conformance::protocol {
@@ -12,9 +11,10 @@ class RecordedBackend : public Backend {
  public:
   explicit RecordedBackend(const Options& options)
       : folder_(options.text("dir")), version_(options.text("version")) {
-    require<FileError>(fs::is_directory(folder_), folder_.string(),
-                       " is not a folder; set \"dir\" to the one that holds "
-                       "CASE/test_data_set_0/output_0.pb");
+    require<FileError>(
+        fs::is_directory(folder_),
+        "{} is not a folder; set \"dir\" to the one that holds CASE/test_data_set_0/output_0.pb",
+        folder_.string());
   }
 
   Identity identity() const override { return {.version = version_}; }
@@ -29,8 +29,8 @@ class RecordedBackend : public Backend {
     Outcome outcome;
     for (const DataSet& data_set : request.data_sets) {
       const fs::path folder = recording / data_set.name;
-      require<FileError>(fs::is_directory(folder), folder.string(), " is missing");
-      outcome.outputs.push_back(read_numbered_values(Folder(folder), "output", request.outputs));
+      require<FileError>(fs::is_directory(folder), "{} is missing", folder.string());
+      outcome.outputs.push_back(read_numbered_values(folder, "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }

@@ -1,6 +1,6 @@
 #include "reference/core/dtype.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -52,8 +52,8 @@ constexpr DTypeInfo kTypes[kDTypeCount + 1] = {
 const DTypeInfo& info(DType dtype) { return kTypes[static_cast<int>(dtype)]; }
 
 DType dtype_from_onnx(int64_t number) {
-  require(number >= 1, number, " is not an element type");
-  require<Unsupported>(number <= kDTypeCount, "element type ", number, " is not in ONNX 1.22");
+  require(number >= 1, "{} is not an element type", number);
+  require<Unsupported>(number <= kDTypeCount, "element type {} is not in ONNX 1.22", number);
   return static_cast<DType>(number);
 }
 

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 
 // While one lives, its thread refuses larger tensors before it allocates them. Unlike limits(), it
-// is for one run, such as that of a wrong meaning whose output may be of any size.
+// is for one run, such as that of a fault hypothesis whose output may be of any size.
 class ElementCap {
  public:
   explicit ElementCap(int64_t most) : previous_(std::exchange(current(), most)) {}
@@ -17,8 +17,7 @@ class ElementCap {
   ~ElementCap() { current() = previous_; }
 
   static void check(int64_t count) {
-    require<LimitExceeded>(count <= current(), "a tensor of ", count,
-                           " elements is too large here");
+    require<LimitExceeded>(count <= current(), "a tensor of {} elements is too large here", count);
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "reference/core/schema.h"
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -23,9 +23,9 @@ const Attribute* Node::attribute(std::string_view attribute_name) const {
 }
 
 std::string describe(const Node& node) {
-  const std::string op = node.version > 0 ? concat(node.op, "-", node.version) : node.op;
-  if (!node.name.empty()) return concat("node '", node.name, "' (", op, ")");
-  return concat("the node for '", node.outputs.empty() ? "" : node.outputs[0], "' (", op, ")");
+  const std::string op = node.version > 0 ? fmt::format("{}-{}", node.op, node.version) : node.op;
+  if (!node.name.empty()) return fmt::format("node '{}' ({})", node.name, op);
+  return fmt::format("the node for '{}' ({})", node.outputs.empty() ? "" : node.outputs[0], op);
 }
 
 void for_each_node(const Graph& graph, const std::function<void(const Node&)>& visit) {
@@ -36,12 +36,6 @@ void for_each_node(const Graph& graph, const std::function<void(const Node&)>& v
       if (attribute.graph) for_each_node(*attribute.graph, visit);
     }
   }
-}
-
-std::vector<std::string> operators_of(const Model& model) {
-  std::set<std::string> names;
-  for_each_node(model.graph, [&](const Node& node) { names.insert(node.op); });
-  return {names.begin(), names.end()};
 }
 
 }  // namespace conformance

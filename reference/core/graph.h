@@ -44,6 +44,10 @@ struct Node {
   std::shared_ptr<const Graph> function;     // the body, if this calls a model-local function
   std::shared_ptr<const NodeOrigin> origin;  // the proto, for building ONNX's function body
 
+  // Whether it is this operator of ONNX, and not a function or another domain's of the same name.
+  bool is(std::string_view name, std::string_view in_domain = kDefaultDomain) const {
+    return !function && op == name && domain == in_domain;
+  }
   // As written, else the schema's default, else null.
   const Attribute* attribute(std::string_view attribute_name) const;
 };
@@ -78,8 +82,5 @@ struct Model {
   // Why ONNX 1.22 cannot say what the model means, such as a newer opset; empty if it can.
   std::string beyond_spec;
 };
-
-// Distinct and sorted.
-std::vector<std::string> operators_of(const Model& model);
 
 }  // namespace conformance

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -33,11 +33,10 @@ Reservation::~Reservation() {
 
 void Reservation::grow(int64_t bytes) {
   if (!account_) return;
-  if (bytes > limits().reference_bytes - account_->fetch_add(bytes)) {
-    *account_ -= bytes;
-    fail<LimitExceeded>("the reference would hold more than ", limits().reference_bytes,
-                        " bytes at once (limits.reference_bytes)");
-  }
+  const bool fits = bytes <= limits().reference_bytes - account_->fetch_add(bytes);
+  if (!fits) *account_ -= bytes;
+  require_within("reference_bytes", fits, "the reference would hold more than {} bytes at once",
+                 limits().reference_bytes);
   bytes_ += bytes;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 
@@ -11,18 +11,18 @@ int64_t element_count(std::span<const int64_t> shape) {
   int64_t count = 1;
   bool empty = false;
   for (const int64_t length : shape) {
-    require(length >= 0, "a dimension is negative: ", length);
+    require(length >= 0, "a dimension is negative: {}", length);
     empty = empty || length == 0;
     if (__builtin_mul_overflow(count, std::max<int64_t>(length, 1), &count)) {
-      fail<LimitExceeded>("shape ", Shape(shape.begin(), shape.end()), " has over 2^63 elements");
+      fail<LimitExceeded>("shape {} has over 2^63 elements", Shape(shape.begin(), shape.end()));
     }
   }
   return empty ? 0 : count;
 }
 
 int64_t element_count(const Shape& shape, int64_t begin, int64_t end) {
-  require(0 <= begin && begin <= end && end <= std::ssize(shape), "shape ", shape,
-          " has too few dimensions");
+  require(0 <= begin && begin <= end && end <= std::ssize(shape), "shape {} has too few dimensions",
+          shape);
   return element_count(std::span(shape).subspan(begin, end - begin));
 }
 

@@ -3,15 +3,15 @@
 #include <cmath>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/core/tensor_storage.h"
 
 namespace conformance {
 namespace {
 
 TensorBuilder builder_for(DType dtype, Shape shape, int64_t value_count) {
-  require(element_count(shape) == value_count, "shape ", shape, " needs ",
-          counted(element_count(shape), "value"), ", not ", value_count);
+  require(element_count(shape) == value_count, "shape {} needs {}, not {}", shape,
+          counted(element_count(shape), "value"), value_count);
   return {dtype, std::move(shape)};
 }
 
@@ -37,9 +37,9 @@ Tensor Tensor::of_strings(Shape shape, std::vector<std::string> values) {
 
 Tensor Tensor::of_bytes(DType dtype, Shape shape, std::span<const std::byte> bytes) {
   const int64_t width = element_size(dtype);
-  require(width > 0, name_of(dtype), " tensors cannot be stored as raw bytes");
-  require(std::ssize(bytes) % width == 0, counted(std::ssize(bytes), "byte"),
-          " is not a whole number of ", name_of(dtype), " values");
+  require(width > 0, "{} tensors cannot be stored as raw bytes", name_of(dtype));
+  require(std::ssize(bytes) % width == 0, "{} is not a whole number of {} values",
+          counted(std::ssize(bytes), "byte"), name_of(dtype));
   TensorBuilder builder = builder_for(dtype, std::move(shape), std::ssize(bytes) / width);
   if (!bytes.empty()) std::memcpy(builder.bytes().data(), bytes.data(), bytes.size());
   return std::move(builder).finish();
@@ -47,12 +47,12 @@ Tensor Tensor::of_bytes(DType dtype, Shape shape, std::span<const std::byte> byt
 
 void Tensor::check(int64_t offset) const {
   if (static_cast<uint64_t>(offset) >= static_cast<uint64_t>(size_)) [[unlikely]] {
-    fail("element ", offset, " lies outside ", describe(*this));
+    fail("element {} lies outside {}", offset, describe(*this));
   }
 }
 
 int64_t Tensor::dim(int64_t axis) const {
-  require(-rank() <= axis && axis < rank(), "a tensor of shape ", shape_, " has no axis ", axis);
+  require(-rank() <= axis && axis < rank(), "a tensor of shape {} has no axis {}", shape_, axis);
   return shape_[axis < 0 ? axis + rank() : axis];
 }
 
@@ -68,7 +68,7 @@ uint64_t Tensor::bits(int64_t offset) const {
     case 8:
       return storage_->load<uint64_t>(offset);
     default:
-      fail("a ", name_of(dtype_), " is not a number");
+      fail("a {} is not a number", name_of(dtype_));
   }
 }
 
@@ -83,7 +83,7 @@ int64_t Tensor::integer(int64_t offset) const {
     case DTypeKind::Bool:
       return bits(offset) != 0 ? 1 : 0;
     default:
-      fail("expected integers, not ", describe(*this));
+      fail("expected integers, not {}", describe(*this));
   }
 }
 
@@ -103,7 +103,7 @@ Real Tensor::real(int64_t offset) const {
 
 const std::string& Tensor::string(int64_t offset) const {
   check(offset);
-  if (dtype_ != DType::String) fail("expected strings, not ", describe(*this));
+  if (dtype_ != DType::String) fail("expected strings, not {}", describe(*this));
   return storage_->strings[offset];
 }
 
@@ -139,8 +139,8 @@ std::span<const double> Tensor::errors() const {
 }
 
 Tensor Tensor::reshaped(Shape shape) const {
-  require(element_count(shape) == size_, "shape ", shape_, " cannot become ", shape,
-          ": the number of elements differs");
+  require(element_count(shape) == size_,
+          "shape {} cannot become {}: the number of elements differs", shape_, shape);
   // Any lengths fit an empty tensor, so the builder must hold them to the limit.
   if (size_ == 0) TensorBuilder(dtype_, shape).finish();
   Tensor result = *this;
@@ -172,7 +172,8 @@ Tensor Tensor::with_error(double error) const {
 }
 
 Tensor Tensor::with_errors_of(const Tensor& other) const {
-  require(other.size_ == size_, describe(*this), " cannot take the bounds of ", describe(other));
+  require(other.size_ == size_, "{} cannot take the bounds of {}", describe(*this),
+          describe(other));
   Tensor result = *this;
   result.errors_ = other.errors_;
   return result;
@@ -191,7 +192,7 @@ Tensor Tensor::as_random() const {
 }
 
 std::string describe(const Tensor& tensor) {
-  return concat(name_of(tensor.dtype()), tensor.shape());
+  return fmt::format("{}{}", name_of(tensor.dtype()), tensor.shape());
 }
 
 }  // namespace conformance

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "reference/core/element_cap.h"
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 #include "reference/core/round_to_odd.h"
 #include "reference/core/tensor.h"
 #include "reference/core/tensor_storage.h"
@@ -43,10 +43,9 @@ TensorBuilder::TensorBuilder(DType dtype, Shape shape) {
   // by them.
   int64_t extent = 1;
   for (const int64_t length : shape) extent *= std::max<int64_t>(length, 1);
-  require<LimitExceeded>(extent <= limits().tensor_bytes / width, "a tensor ", name_of(dtype),
-                         shape, count == 0 ? ", with its empty axes counted as 1," : "",
-                         " is above the limit of ", limits().tensor_bytes,
-                         " bytes (limits.tensor_bytes)");
+  require_within("tensor_bytes", extent <= limits().tensor_bytes / width,
+                 "a tensor {}{}{} is above the limit of {} bytes", name_of(dtype), shape,
+                 count == 0 ? ", with its empty axes counted as 1," : "", limits().tensor_bytes);
   ElementCap::check(count);
   tensor_.dtype_ = dtype;
   tensor_.shape_ = std::move(shape);
@@ -110,7 +109,7 @@ void TensorBuilder::set_float(int64_t offset, Real value) {
 }
 
 void TensorBuilder::set_truncated(int64_t offset, Real value) {
-  require(is_integer(dtype()), "a number cannot be stored as ", name_of(dtype()));
+  require(is_integer(dtype()), "a number cannot be stored as {}", name_of(dtype()));
   const double whole = std::trunc(value.value);
   const double past_highest = std::ldexp(1.0, std::bit_width(highest_integer(dtype())));
   if (!(whole >= static_cast<double>(lowest_integer(dtype())) && whole < past_highest)) {
@@ -148,12 +147,12 @@ void TensorBuilder::set_bits(int64_t offset, uint64_t bits, double error) {
     case 64:
       return storage.store<uint64_t>(offset, bits);
     default:
-      fail("a number cannot be stored as ", name_of(dtype()));
+      fail("a number cannot be stored as {}", name_of(dtype()));
   }
 }
 
 void TensorBuilder::set_string(int64_t offset, std::string value) {
-  require(dtype() == DType::String, "a string cannot be stored as ", name_of(dtype()));
+  require(dtype() == DType::String, "a string cannot be stored as {}", name_of(dtype()));
   set_error(offset, 0);
   tensor_.storage_->reservation.grow(std::ssize(value));
   tensor_.storage_->strings[offset] = std::move(value);
@@ -162,7 +161,7 @@ void TensorBuilder::set_string(int64_t offset, std::string value) {
 void TensorBuilder::copy(int64_t offset, const Tensor& source, int64_t source_offset,
                          int64_t count) {
   if (source.dtype() != dtype()) {
-    fail("element types differ: ", name_of(source.dtype()), " and ", name_of(dtype()));
+    fail("element types differ: {} and {}", name_of(source.dtype()), name_of(dtype()));
   }
   if (count <= 0) return;
   tensor_.check(offset);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -35,13 +35,13 @@ Type Type::container(ValueKind kind, Type element, DType key) {
 std::string describe(const Type& type) {
   switch (type.kind) {
     case ValueKind::Tensor:
-      return concat("tensor(", name_of(type.dtype), ")");
+      return fmt::format("tensor({})", name_of(type.dtype));
     case ValueKind::Sequence:
-      return concat("seq(", describe(*type.element), ")");
+      return fmt::format("seq({})", describe(*type.element));
     case ValueKind::Optional:
-      return concat("optional(", describe(*type.element), ")");
+      return fmt::format("optional({})", describe(*type.element));
     case ValueKind::Map:
-      return concat("map(", name_of(type.dtype), ",", describe(*type.element), ")");
+      return fmt::format("map({},{})", name_of(type.dtype), describe(*type.element));
     case ValueKind::None:
       break;
   }
@@ -68,7 +68,7 @@ Value Value::empty_optional(Type element_type) {
 }
 
 Value Value::map(Tensor keys, Type element_type, std::vector<Value> items) {
-  require(keys.size() == std::ssize(items), "a map has ", counted(keys.size(), "key"), " and ",
+  require(keys.size() == std::ssize(items), "a map has {} and {}", counted(keys.size(), "key"),
           counted(std::ssize(items), "value"));
   Value result(ValueKind::Map, std::move(element_type), std::move(items));
   result.tensor_ = std::move(keys);
@@ -82,17 +82,17 @@ Type Value::type() const {
 }
 
 const Tensor& Value::tensor() const {
-  if (!is_tensor()) fail("expected a tensor, not ", describe(*this));
+  if (!is_tensor()) fail("expected a tensor, not {}", describe(*this));
   return tensor_;
 }
 
 const Tensor& Value::keys() const {
-  if (kind_ != ValueKind::Map) fail("expected a map, not ", describe(*this));
+  if (kind_ != ValueKind::Map) fail("expected a map, not {}", describe(*this));
   return tensor_;
 }
 
 const Value::Contents& Value::contents() const {
-  if (!contents_) fail("expected a sequence, optional or map, not ", describe(*this));
+  if (!contents_) fail("expected a sequence, optional or map, not {}", describe(*this));
   return *contents_;
 }
 
@@ -122,14 +122,14 @@ std::string describe(const Value& value) {
   if (value.kind() == ValueKind::Optional) {
     return value.items().empty() ? "an empty optional" : "optional " + describe(value.items()[0]);
   }
-  return concat("a ", name_of(value.kind()), " of ", value.items().size());
+  return fmt::format("a {} of {}", name_of(value.kind()), value.items().size());
 }
 
 std::string type_violation(const Value& value, const Type& declared) {
   if (declared.kind == ValueKind::None) return {};
   const auto differs = [&] {
-    return concat("it is ", describe(value), ", but the model declares ", describe(declared),
-                  declared.shape ? " of shape " + list_text(*declared.shape) : "");
+    return fmt::format("it is {}, but the model declares {}{}", describe(value), describe(declared),
+                       declared.shape ? " of shape " + fmt::to_string(*declared.shape) : "");
   };
   if (value.kind() != declared.kind) return differs();
   if (value.is_tensor()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/exec/frame.h"
 #include "reference/exec/parallel.h"
 #include "reference/onnx_io/schemas.h"
@@ -13,12 +14,12 @@ namespace {
 template <typename Element>
 const Element& only(const std::vector<Element>& values, std::string_view name,
                     std::string_view kind) {
-  require(values.size() == 1, "attribute '", name, "' must be ", kind);
+  require(values.size() == 1, "attribute '{}' must be {}", name, kind);
   return values[0];
 }
 
 void require_one_element(const Tensor& tensor, int64_t index) {
-  require(tensor.size() == 1, "input ", index, " must hold one element, but has shape ",
+  require(tensor.size() == 1, "input {} must hold one element, but has shape {}", index,
           tensor.shape());
 }
 
@@ -31,7 +32,7 @@ Call::Call(const Node& node, Values inputs, Frame& frame)
       wants_bounds_(frame.session().options.bounds) {}
 
 const Value& Call::value(int64_t index) const {
-  require(has_input(index), "input ", index, " is required");
+  require(has_input(index), "input {} is required", index);
   return inputs_[index];
 }
 
@@ -62,11 +63,16 @@ double Call::input_number(int64_t index) const {
   return parameter(index).number(0);
 }
 
+bool Call::reads_a_draw() const {
+  return std::ranges::any_of(
+      inputs_, [](const Value& input) { return input.any_tensor(&Tensor::is_random); });
+}
+
 Precision Call::precision() const { return info(tracked(0).dtype()).precision; }
 
 const Attribute& Call::attribute(std::string_view name) const {
   const Attribute* found = node_.attribute(name);
-  if (found == nullptr) fail("attribute '", name, "' is required");
+  if (found == nullptr) fail("attribute '{}' is required", name);
   return *found;
 }
 
@@ -97,7 +103,7 @@ const Tensor& Call::tensor_attribute(std::string_view name) const {
 }
 
 const Graph& Call::graph(std::string_view name) const {
-  require(attribute(name).graph != nullptr, "attribute '", name, "' must be a graph");
+  require(attribute(name).graph != nullptr, "attribute '{}' must be a graph", name);
   return *attribute(name).graph;
 }
 
@@ -165,8 +171,8 @@ Outputs Call::run(const Graph& graph, Values inputs) const {
 Outputs Call::run_function_body() const {
   const std::shared_ptr<const Graph> body =
       node_.function ? node_.function : function_body(node_, inputs_);
-  require(inputs_.size() <= body->inputs.size(), "the function takes ",
-          counted(std::ssize(body->inputs), "input"), ", not ", inputs_.size());
+  require(inputs_.size() <= body->inputs.size(), "the function takes {}, not {}",
+          counted(std::ssize(body->inputs), "input"), inputs_.size());
   Values inputs = inputs_;
   inputs.resize(body->inputs.size());
   return Frame(frame_.session(), *body, &frame_).run_function(std::move(inputs), node_.outputs);

@@ -44,6 +44,8 @@ class Call {
   int64_t input_integer(int64_t index) const;
   double input_number(int64_t index) const;
 
+  bool reads_a_draw() const;
+
   // Of the first input.
   Precision precision() const;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 #include "reference/exec/type_check.h"
 
 namespace conformance {
@@ -41,8 +42,8 @@ Frame::Frame(Session& session, const Graph& graph, const Frame* parent)
       graph_(graph),
       parent_(parent),
       depth_(parent == nullptr ? 0 : parent->depth_ + 1) {
-  require<LimitExceeded>(depth_ <= limits().graph_nesting, "graphs and functions nest more than ",
-                         limits().graph_nesting, " deep (limits.graph_nesting)");
+  require_within("graph_nesting", depth_ <= limits().graph_nesting,
+                 "graphs and functions nest more than {} deep", limits().graph_nesting);
 }
 
 Values Frame::run(Values inputs) {
@@ -64,8 +65,8 @@ Values Frame::run_function(Values inputs, const std::vector<std::string>& wanted
 
 void Frame::execute(Values inputs) {
   session_.check_cancelled();
-  require(inputs.size() == graph_.inputs.size(), "the graph takes ",
-          counted(std::ssize(graph_.inputs), "input"), ", not ", inputs.size());
+  require(inputs.size() == graph_.inputs.size(), "the graph takes {}, not {}",
+          counted(std::ssize(graph_.inputs), "input"), inputs.size());
   for (const Initializer& constant : graph_.initializers) values_[constant.name] = constant.tensor;
   for (size_t i = 0; i < inputs.size(); ++i) values_[graph_.inputs[i].name] = std::move(inputs[i]);
 
@@ -93,11 +94,11 @@ void Frame::execute(const Node& node) {
       if (call.wants_output(i)) values_[node.outputs[i]] = std::move(outputs[i]);
     }
   } catch (const InvalidModel& error) {
-    fail(describe(node), ": ", error.what());
+    fail("{}: {}", describe(node), error.what());
   } catch (const Unsupported& error) {
-    fail<Unsupported>(describe(node), ": ", error.what());
+    fail<Unsupported>("{}: {}", describe(node), error.what());
   } catch (const LimitExceeded& error) {
-    fail<LimitExceeded>(describe(node), ": ", error.what());
+    throw error.in(describe(node));
   }
 }
 
@@ -113,15 +114,14 @@ Outputs Frame::evaluate(const Call& call) const {
   Outputs outputs = around_kernel ? around_kernel(call, kernel) : kernel(call);
   outputs.resize(node.outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
-    require(!call.wants_output(i) || !outputs[i].is_none(), "it has no output ", i,
-            " with these attributes and inputs");
+    require(!call.wants_output(i) || !outputs[i].is_none(),
+            "it has no output {} with these attributes and inputs", i);
     if (!call.wants_output(i)) outputs[i] = {};
   }
   types.check_outputs(outputs);
 
   bool& draw_may_set_shapes = session_.result.draw_may_set_shapes;
-  const bool reads_a_draw = std::ranges::any_of(
-      call.values(), [](const Value& input) { return input.any_tensor(&Tensor::is_random); });
+  const bool reads_a_draw = call.reads_a_draw();
   const bool is_random =
       call.is_random_ || (reads_a_draw && (!call.ignores_draws_ || draw_may_set_shapes));
   draw_may_set_shapes = draw_may_set_shapes || (is_random && call.is_unbounded_);
@@ -145,7 +145,7 @@ const Value& Frame::lookup(std::string_view name) const {
     const auto found = frame->values_.find(name);
     if (found != frame->values_.end()) return found->second;
   }
-  fail("'", name, "' is not an input, an initializer or the output of an earlier node");
+  fail("'{}' is not an input, an initializer or the output of an earlier node", name);
 }
 
 }  // namespace conformance

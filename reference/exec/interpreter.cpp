@@ -5,20 +5,21 @@
 #include <utility>
 
 #include "reference/core/memory_account.h"
+#include "reference/core/require.h"
 #include "reference/exec/frame.h"
 
 namespace conformance {
 namespace {
 
 void check_implemented(const Registry& registry, const Model& model) {
-  require<Unsupported>(model.beyond_spec.empty(), model.beyond_spec);
+  require<Unsupported>(model.beyond_spec.empty(), "{}", model.beyond_spec);
   std::set<std::string> missing;
   for_each_node(model.graph, [&](const Node& node) {
     if (node.function || registry.find(node.domain, node.op, node.version) != nullptr) return;
-    missing.insert(concat(node.op, "-", node.version));
+    missing.insert(fmt::format("{}-{}", node.op, node.version));
   });
   if (missing.empty()) return;
-  fail<Unsupported>("not implemented: ", join({missing.begin(), missing.end()}, ", "));
+  fail<Unsupported>("not implemented: {}", join({missing.begin(), missing.end()}, ", "));
 }
 
 }  // namespace
@@ -26,21 +27,21 @@ void check_implemented(const Registry& registry, const Model& model) {
 void check_inputs(const Graph& graph, const Values& inputs) { symbolic_lengths(graph, inputs); }
 
 std::map<std::string_view, int64_t> symbolic_lengths(const Graph& graph, const Values& inputs) {
-  require(inputs.size() == graph.inputs.size(), "the model takes ",
-          counted(std::ssize(graph.inputs), "input"), ", not ", inputs.size());
+  require(inputs.size() == graph.inputs.size(), "the model takes {}, not {}",
+          counted(std::ssize(graph.inputs), "input"), inputs.size());
   std::map<std::string_view, int64_t> lengths;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const auto& [name, type] = graph.inputs[i];
     const std::string violation = type_violation(inputs[i], type);
-    require(violation.empty(), "input '", name, "': ", violation);
+    require(violation.empty(), "input '{}': {}", name, violation);
     for (size_t axis = 0; axis < type.symbols.size(); ++axis) {
       const std::string& symbol = type.symbols[axis];
       // Some exporters write "?" or "None" for every unknown length.
       if (symbol.empty() || symbol == "?" || symbol == "None") continue;
       const int64_t length = inputs[i].tensor().shape()[axis];
       const int64_t earlier = lengths.emplace(symbol, length).first->second;
-      require(length == earlier, "input '", name, "': dimension '", symbol, "' is ", length,
-              " here, but was ", earlier, " before");
+      require(length == earlier, "input '{}': dimension '{}' is {} here, but was {} before", name,
+              symbol, length, earlier);
     }
   }
   return lengths;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -26,8 +26,8 @@ void TypeCheck::check_inputs(const Values& inputs) {
   for (size_t i = 0; i < schema_->inputs.size(); ++i) {
     const Schema::Parameter& parameter = schema_->inputs[i];
     const bool is_given = i < inputs.size() && !inputs[i].is_none();
-    require(is_given || parameter.is_optional || parameter.is_variadic, "input '", parameter.name,
-            "' is required");
+    require(is_given || parameter.is_optional || parameter.is_variadic, "input '{}' is required",
+            parameter.name);
   }
   check("input", inputs, schema_->inputs);
 }
@@ -40,7 +40,7 @@ void TypeCheck::check(std::string_view role, const Values& values,
                       const std::vector<Schema::Parameter>& parameters) {
   const bool is_open_ended = !parameters.empty() && parameters.back().is_variadic;
   if (!is_open_ended && values.size() > parameters.size()) {
-    fail("it has at most ", counted(std::ssize(parameters), role), ", not ", values.size());
+    fail("it has at most {}, not {}", counted(std::ssize(parameters), role), values.size());
   }
   for (size_t i = 0; i < values.size(); ++i) {
     if (!values[i].is_none()) bind(role, parameters[std::min(i, parameters.size() - 1)], values[i]);
@@ -50,7 +50,7 @@ void TypeCheck::check(std::string_view role, const Values& values,
 void TypeCheck::bind(std::string_view role, const Schema::Parameter& parameter,
                      const Value& value) {
   if (!allows(parameter, value)) {
-    fail(role, " '", parameter.name, "' may not be ", describe(value.type()));
+    fail("{} '{}' may not be {}", role, parameter.name, describe(value.type()));
   }
   if (!parameter.is_homogeneous) return;
   const auto earlier = std::ranges::find_if(bindings_, [&](const Binding& binding) {
@@ -58,9 +58,8 @@ void TypeCheck::bind(std::string_view role, const Schema::Parameter& parameter,
   });
   if (earlier == bindings_.end()) return bindings_.push_back({&parameter, &value});
   if (!have_same_type(*earlier->value, value)) {
-    fail(role, " '", parameter.name, "' is ", describe(value.type()),
-         ", but must have the type of '", earlier->parameter->name, "', ",
-         describe(earlier->value->type()));
+    fail("{} '{}' is {}, but must have the type of '{}', {}", role, parameter.name,
+         describe(value.type()), earlier->parameter->name, describe(earlier->value->type()));
   }
 }
 

@@ -1,11 +1,11 @@
 #include "reference/geometry/axes.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 
 int64_t normalize_axis(int64_t axis, int64_t rank) {
-  require(-rank <= axis && axis < rank, "axis ", axis, " is out of range for rank ", rank);
+  require(-rank <= axis && axis < rank, "axis {} is out of range for rank {}", axis, rank);
   return axis < 0 ? axis + rank : axis;
 }
 
@@ -13,7 +13,7 @@ std::vector<int64_t> normalize_axes(std::vector<int64_t> axes, int64_t rank) {
   std::vector<bool> seen(rank);
   for (int64_t& axis : axes) {
     axis = normalize_axis(axis, rank);
-    require(!seen[axis], "axis ", axis, " is named twice");
+    require(!seen[axis], "axis {} is named twice", axis);
     seen[axis] = true;
   }
   return axes;

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/schemas.h"
 
 namespace conformance {
@@ -66,8 +66,8 @@ void require_defined_inputs(const List<onnx::NodeProto>& nodes, std::set<std::st
                             const std::string& function) {
   for (const onnx::NodeProto& node : nodes) {
     for (const std::string& name : node.input()) {
-      require(name.empty() || defined.contains(name), "'", name, "' is not defined in function '",
-              function, "'");
+      require(name.empty() || defined.contains(name), "'{}' is not defined in function '{}'", name,
+              function);
     }
     for (const Proto& attribute : node.attribute()) {
       if (!attribute.has_g()) continue;
@@ -87,7 +87,7 @@ auto naming(std::string_view what, const std::string& name, const Convert& conve
   try {
     return convert();
   } catch (const InvalidModel& error) {
-    fail(what, " '", name, "': ", error.what());
+    fail("{} '{}': {}", what, name, error.what());
   }
 }
 
@@ -142,11 +142,11 @@ class Converter {
 
  private:
   std::vector<Node> nodes(const List<onnx::NodeProto>& protos, const Opsets& opsets, int depth) {
-    require<LimitExceeded>(depth <= limits().graph_nesting, "graphs and functions nest more than ",
-                           limits().graph_nesting, " deep (limits.graph_nesting)");
+    require_within("graph_nesting", depth <= limits().graph_nesting,
+                   "graphs and functions nest more than {} deep", limits().graph_nesting);
     node_count_ += protos.size();
-    require<LimitExceeded>(node_count_ <= kMostNodes, "the model expands to over ", kMostNodes,
-                           " nodes");
+    require<LimitExceeded>(node_count_ <= kMostNodes, "the model expands to over {} nodes",
+                           kMostNodes);
     std::vector<Node> converted;
     converted.reserve(protos.size());
     for (const auto& proto : protos) converted.push_back(node(proto, opsets, depth));
@@ -161,7 +161,7 @@ class Converter {
               .outputs = {proto.output().begin(), proto.output().end()}};
     const auto opset = opsets.find(node.domain);
     if (opset == opsets.end()) {
-      fail(describe(node), ": the model imports no opset for the domain '", node.domain, "'");
+      fail("{}: the model imports no opset for the domain '{}'", describe(node), node.domain);
     }
     node.opset = opset->second;
 
@@ -206,17 +206,17 @@ std::string why_beyond_spec(const Graph& graph) {
     for (const Attribute& attribute : node.attributes) {
       if (node.schema == nullptr || node.opset < kFirstAmendedOpset) break;
       if (defines_attribute(*node.schema, attribute.name)) continue;
-      reasons.insert(concat(describe(node), " has the attribute '", attribute.name,
-                            "', which ONNX 1.22 does not define"));
+      reasons.insert(fmt::format("{} has the attribute '{}', which ONNX 1.22 does not define",
+                                 describe(node), attribute.name));
     }
     if (node.schema != nullptr || node.function) return;
     const int latest = latest_opset(node.domain);
     const std::string domain = node.domain.empty() ? "ai.onnx" : node.domain;
     reasons.insert(
         latest > 0 && node.opset > latest
-            ? concat("opset ", node.opset, " of ", domain, " is newer than opset ", latest,
-                     ", the last that is implemented")
-            : concat("operator ", node.op, " is not in opset ", node.opset, " of ", domain));
+            ? fmt::format("opset {} of {} is newer than opset {}, the last that is implemented",
+                          node.opset, domain, latest)
+            : fmt::format("operator {} is not in opset {} of {}", node.op, node.opset, domain));
   });
   return join({reasons.begin(), reasons.end()}, "; ");
 }

@@ -6,10 +6,9 @@
 #include <climits>
 #include <utility>
 
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 #include "reference/core/schema.h"
-#include "reference/onnx_io/folder.h"
 #include "reference/onnx_io/graph_conversion.h"
 #include "reference/onnx_io/text_format.h"
 
@@ -79,9 +78,8 @@ void parse_model_proto(std::string_view bytes, onnx::ModelProto& proto) {
   try {
     parse_proto(bytes, proto, "model");
   } catch (const InvalidModel&) {
-    require<LimitExceeded>(depth_of_last_node(proto.graph()) <= limits().graph_nesting,
-                           "graphs nest more than ", limits().graph_nesting,
-                           " deep (limits.graph_nesting)");
+    require_within("graph_nesting", depth_of_last_node(proto.graph()) <= limits().graph_nesting,
+                   "graphs nest more than {} deep", limits().graph_nesting);
     throw;
   }
 }
@@ -113,19 +111,7 @@ void check(onnx::ModelProto& proto, const Model& model) {
   } catch (const std::exception& error) {
     std::string message = error.what();
     std::ranges::replace(message, '\n', ' ');
-    fail(message);
-  }
-}
-
-LoadedModel load_model_at(const FilePlace& place, const fs::path& folder) {
-  std::string contents = read_proto_file(place);
-  try {
-    if (place.path.ends_with(kTextExtension)) contents = parse_text_case(contents).model_bytes;
-    return load_model_bytes(std::move(contents), folder);
-  } catch (const InvalidModel& error) {
-    fail(place.path, ": ", error.what());
-  } catch (const LimitExceeded& error) {
-    fail<LimitExceeded>(place.path, ": ", error.what());
+    fail("{}", message);
   }
 }
 
@@ -144,11 +130,15 @@ LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
 }
 
 LoadedModel load_model(const fs::path& path) {
-  return load_model_at(FilePlace(path), path.has_parent_path() ? path.parent_path() : ".");
-}
-
-LoadedModel load_model(const Folder& folder, std::string_view name) {
-  return load_model_at(folder.place_of(name), folder.path());
+  std::string contents = read_proto_file(path);
+  try {
+    if (path.extension() == kTextExtension) contents = parse_text_case(contents).model_bytes;
+    return load_model_bytes(std::move(contents), path.has_parent_path() ? path.parent_path() : ".");
+  } catch (const InvalidModel& error) {
+    fail("{}: {}", path.string(), error.what());
+  } catch (const LimitExceeded& error) {
+    throw error.in(path);
+  }
 }
 
 Model parse_model(std::string_view bytes) {

@@ -4,11 +4,9 @@
 #include <string_view>
 
 #include "reference/core/graph.h"
-#include "reference/onnx_io/files.h"
+#include "support/files.h"
 
 namespace conformance {
-
-class Folder;
 
 struct LoadedModel {
   Model model;
@@ -19,7 +17,6 @@ struct LoadedModel {
 // Reads a binary model or, from a .onnxtxt file, ONNX's text syntax, and runs ONNX's checker.
 // Throws InvalidModel or FileError, naming the file.
 LoadedModel load_model(const fs::path& path);
-LoadedModel load_model(const Folder& folder, std::string_view name);
 
 // The same for a binary model in memory. External data is read from `folder`.
 LoadedModel load_model_bytes(std::string bytes, const fs::path& folder = {});

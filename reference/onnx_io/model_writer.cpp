@@ -6,7 +6,7 @@
 #include <climits>
 #include <map>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/protos.h"
 
 namespace conformance {
@@ -49,7 +49,7 @@ Proto::AttributeType type_of(const Attribute& attribute, const onnx::OpSchema* s
 
 template <typename Item>
 const Item& only(const std::vector<Item>& items, const Attribute& attribute) {
-  require(items.size() == 1, "the attribute '", attribute.name, "' takes one value of its type");
+  require(items.size() == 1, "the attribute '{}' takes one value of its type", attribute.name);
   return items[0];
 }
 
@@ -136,7 +136,7 @@ class ModelWriter {
   // A body has its caller's attributes filled in, so each call gets a function of its own.
   std::string write_function(const Node& caller, Opsets& opsets) {
     onnx::FunctionProto& proto = *model_.add_functions();
-    proto.set_name(concat(caller.op, "_", model_.functions_size()));
+    proto.set_name(fmt::format("{}_{}", caller.op, model_.functions_size()));
     proto.set_domain(caller.domain);
     for (const ValueInfo& input : caller.function->inputs) proto.add_input(input.name);
     for (const ValueInfo& output : caller.function->outputs) proto.add_output(output.name);
@@ -164,7 +164,7 @@ class ModelWriter {
       case Proto::TENSOR:
         return tensor_to_proto(only(attribute.tensors, attribute), *proto.mutable_t());
       case Proto::GRAPH:
-        require(attribute.graph != nullptr, "the attribute '", attribute.name, "' takes a graph");
+        require(attribute.graph != nullptr, "the attribute '{}' takes a graph", attribute.name);
         return write_graph(*attribute.graph, attribute.name, opsets, *proto.mutable_g());
       case Proto::TYPE_PROTO:
         return type_to_proto(attribute.type, *proto.mutable_tp());

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -58,7 +58,7 @@ int64_t take_count(std::string_view& text) {
 // The header is a Python dict. Returns it from the value of `key` on.
 std::string_view value_of(std::string_view dict, std::string_view key) {
   const size_t found = dict.find(key);
-  require(found != std::string_view::npos, "the .npy header has no '", key, "'");
+  require(found != std::string_view::npos, "the .npy header has no '{}'", key);
   dict.remove_prefix(found + key.size());
   skip(dict, "'\": ");
   return dict;
@@ -67,7 +67,7 @@ std::string_view value_of(std::string_view dict, std::string_view key) {
 Header take_header(std::string_view& bytes) {
   require(bytes.starts_with(kMagic), "not a .npy file");
   const int version = static_cast<uint8_t>(take(bytes, kMagic.size() + 2)[kMagic.size()]);
-  require(1 <= version && version <= 3, ".npy version ", version, " is not known");
+  require(1 <= version && version <= 3, ".npy version {} is not known", version);
   const std::string_view length_bytes = take(bytes, version == 1 ? 2 : 4);
   uint32_t length = 0;
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
@@ -90,10 +90,10 @@ DType element_type(std::string_view type, DType declared) {
   for (const auto& [code, dtype] : kNumpyTypes) {
     if (code == type) return dtype;
   }
-  const bool is_opaque = type == concat("V", element_size(declared)) ||
+  const bool is_opaque = type == fmt::format("V{}", element_size(declared)) ||
                          (type == "f1" && declared == DType::Float8E5M2);
   require(is_opaque && element_size(declared) > 0 && numpy_type_of(declared).empty(),
-          "the .npy type '", type, "' is not a numeric or string type that fits here");
+          "the .npy type '{}' is not a numeric or string type that fits here", type);
   return declared;
 }
 
@@ -138,7 +138,7 @@ Tensor parse_strings(const Header& header, std::string_view data) {
   const size_t width = std::min<size_t>(take_count(digits), data.size() + 1) * unit;
   const size_t count = element_count(header.shape);
   require(width > 0 && data.size() % width == 0 && data.size() / width == count,
-          "the .npy file does not hold ", counted(count, "string"));
+          "the .npy file does not hold {}", counted(count, "string"));
   std::vector<std::string> strings;
   while (!data.empty()) {
     std::string item = little_endian(take(data, width), unit, header.is_big_endian);
@@ -170,15 +170,15 @@ Tensor from_fortran_order(const Tensor& stored) {
 }
 
 std::string header_text(std::string_view type, const Shape& shape) {
-  std::string dict = concat("{'descr': '<", type, "', 'fortran_order': False, 'shape': (");
-  for (const int64_t length : shape) dict += concat(length, ",");
+  std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': (", type);
+  for (const int64_t length : shape) dict += fmt::format("{},", length);
   dict += "), }";
   constexpr size_t kPrefix = kMagic.size() + 4;
   dict.append(63 - (kPrefix + dict.size()) % 64, ' ') += '\n';
-  require<Unsupported>(dict.size() <= 0xFFFF, "rank ", shape.size(), " is too high for .npy");
+  require<Unsupported>(dict.size() <= 0xFFFF, "rank {} is too high for .npy", shape.size());
   const char version_and_length[] = {1, 0, static_cast<char>(dict.size()),
                                      static_cast<char>(dict.size() >> 8)};
-  return concat(kMagic, std::string_view(version_and_length, 4), dict);
+  return fmt::format("{}{}{}", kMagic, std::string_view(version_and_length, 4), dict);
 }
 
 std::string serialize_strings(const Tensor& tensor) {
@@ -187,7 +187,7 @@ std::string serialize_strings(const Tensor& tensor) {
   for (int64_t i = 0; i < tensor.size(); ++i) {
     width = std::max(width, items.emplace_back(code_points_of(tensor.string(i))).size());
   }
-  std::string bytes = header_text(concat("U", width), tensor.shape());
+  std::string bytes = header_text(fmt::format("U{}", width), tensor.shape());
   for (std::u32string& item : items) {
     item.resize(width);
     bytes.append(reinterpret_cast<const char*>(item.data()), 4 * width);
@@ -208,7 +208,7 @@ Tensor parse_npy(std::string_view bytes, DType declared) {
 std::string serialize_npy(const Tensor& tensor) {
   if (tensor.dtype() == DType::String) return serialize_strings(tensor);
   std::string type(numpy_type_of(tensor.dtype()));
-  if (type.empty()) type = concat("V", element_size(tensor.dtype()));
+  if (type.empty()) type = fmt::format("V{}", element_size(tensor.dtype()));
   return header_text(type, tensor.shape())
       .append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
 }

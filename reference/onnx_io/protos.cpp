@@ -1,16 +1,17 @@
 #include "reference/onnx_io/protos.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <algorithm>
 #include <charconv>
 #include <climits>
 #include <fstream>
 #include <utility>
 
-#include <google/protobuf/io/coded_stream.h>
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
-#include "reference/onnx_io/open_file.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/raw_data.h"
+#include "support/files.h"
 
 namespace conformance {
 namespace {
@@ -62,21 +63,21 @@ int64_t parse_byte_count(const std::string& key, const std::string& text) {
   int64_t value = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   require(error == std::errc() && end == text.data() + text.size() && value >= 0,
-          "the external data's ", key, " '", text, "' is not a number of bytes");
+          "the external data's {} '{}' is not a number of bytes", key, text);
   return value;
 }
 
 // Links are followed first, so they cannot lead out of the folder either.
 fs::path external_file(const fs::path& folder, const std::string& location) {
-  require(!folder.empty(), "external data '", location, "' has no folder to be read from");
+  require(!folder.empty(), "external data '{}' has no folder to be read from", location);
   const fs::path relative = fs::path(location).lexically_normal();
   const fs::path root = fs::weakly_canonical(folder);
   const fs::path file = fs::weakly_canonical(root / relative);
   const fs::path inside = file.lexically_relative(root);
   require(location.find('\0') == std::string::npos, "an external data location holds a NUL");
   require(!location.empty() && relative.is_relative() && !inside.empty() && *inside.begin() != "..",
-          "external data '", location, "' lies outside the model's folder");
-  require(fs::is_regular_file(file), "external data '", location, "' is missing");
+          "external data '{}' lies outside the model's folder", location);
+  require(fs::is_regular_file(file), "external data '{}' is missing", location);
   return file;
 }
 
@@ -185,27 +186,28 @@ bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
   }
   const fs::path path = external_file(folder, location);
   const int64_t available = static_cast<int64_t>(fs::file_size(path)) - offset;
-  require(available >= std::max<int64_t>(length, 0), "external data '", location,
-          "' is shorter than its offset and length say");
+  require(available >= std::max<int64_t>(length, 0),
+          "external data '{}' is shorter than its offset and length say", location);
 
   if (length < 0) length = available;
-  require<LimitExceeded>(length <= limits().tensor_bytes, "external data '", location, "' of ",
-                         length, " bytes is above the limit of ", limits().tensor_bytes,
-                         " bytes (limits.tensor_bytes)");
+  require_within("tensor_bytes", length <= limits().tensor_bytes,
+                 "external data '{}' of {} bytes is above the limit of {} bytes", location, length,
+                 limits().tensor_bytes);
   std::string& bytes = *proto.mutable_raw_data();
   bytes.resize(length);
   std::ifstream file(path, std::ios::binary);
   file.seekg(offset).read(bytes.data(), std::ssize(bytes));
-  require(file.good(), "external data '", location, "' cannot be read");
+  require(file.good(), "external data '{}' cannot be read", location);
   proto.clear_external_data();
   proto.clear_data_location();
   return true;
 }
 
-std::string read_proto_file(const FilePlace& place) {
-  return read_file(place, [&](int64_t size) {
-    require<LimitExceeded>(size < INT_MAX, place.path, ": its ", size,
-                           " bytes are above protobuf's 2 GiB; use external data or .npy");
+std::string read_proto_file(const fs::path& path) {
+  return read_file(path, [&](int64_t size) {
+    require<LimitExceeded>(size < INT_MAX,
+                           "{}: its {} bytes are above protobuf's 2 GiB; use external data or .npy",
+                           path.string(), size);
   });
 }
 
@@ -218,7 +220,7 @@ void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
   stream.SetRecursionLimit(100 + 3 * std::min(limits().graph_nesting, kMostSubgraphs));
   require(bytes.size() < INT_MAX && proto.ParseFromCodedStream(&stream) &&
               stream.ConsumedEntireMessage(),
-          "not a whole ONNX ", what, ": it is cut short or of another format");
+          "not a whole ONNX {}: it is cut short or of another format", what);
 }
 
 }  // namespace conformance

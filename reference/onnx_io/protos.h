@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "reference/core/value.h"
-#include "reference/onnx_io/open_file.h"
+#include "support/files.h"
 
 namespace conformance {
 
@@ -24,7 +24,7 @@ void type_to_proto(const Type& type, onnx::TypeProto& proto);
 bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder);
 
 // Refuses, without reading it, a file that is too large to be one message.
-std::string read_proto_file(const FilePlace& place);
+std::string read_proto_file(const fs::path& path);
 
 // Throws InvalidModel, naming `what`, unless `bytes` is a whole message.
 void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,

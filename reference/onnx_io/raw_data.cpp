@@ -2,21 +2,21 @@
 
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 
 int64_t raw_data_size(DType dtype, const Shape& shape) {
   int64_t bits = 0;
-  require(!__builtin_mul_overflow(element_count(shape), info(dtype).bits, &bits), name_of(dtype),
-          shape, " is too large for any file");
+  require(!__builtin_mul_overflow(element_count(shape), info(dtype).bits, &bits),
+          "{}{} is too large for any file", name_of(dtype), shape);
   return bits / 8 + (bits % 8 != 0 ? 1 : 0);
 }
 
 Tensor from_raw_data(DType dtype, const Shape& shape, std::string_view bytes) {
   const int64_t needed = raw_data_size(dtype, shape);
-  require(std::ssize(bytes) == needed, name_of(dtype), shape, " needs ", counted(needed, "byte"),
-          " of data, but has ", bytes.size());
+  require(std::ssize(bytes) == needed, "{}{} needs {} of data, but has {}", name_of(dtype), shape,
+          counted(needed, "byte"), bytes.size());
   const int bits = info(dtype).bits;
   if (bits % 8 == 0) return Tensor::of_bytes(dtype, shape, std::as_bytes(std::span(bytes)));
   TensorBuilder tensor(dtype, shape);

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/graph_conversion.h"
 
 namespace conformance {
@@ -64,7 +64,7 @@ onnx::FunctionProto onnx_function(const onnx::OpSchema& schema, const Node& node
                                   const Values& inputs) {
   if (!schema.HasContextDependentFunction()) {
     const onnx::FunctionProto* fixed = schema.GetFunction(node.opset);
-    require<Unsupported>(fixed != nullptr, "ONNX gives ", node.op, " no function body");
+    require<Unsupported>(fixed != nullptr, "ONNX gives {} no function body", node.op);
     return *fixed;
   }
   std::vector<onnx::TypeProto> types(inputs.size());
@@ -119,7 +119,7 @@ bool has_function_body(const Schema& schema) {
 }
 
 std::shared_ptr<const Graph> function_body(const Node& node, const Values& inputs) {
-  require<Unsupported>(node.origin != nullptr, "ONNX gives ", node.op, " no function body");
+  require<Unsupported>(node.origin != nullptr, "ONNX gives {} no function body", node.op);
   const onnx::OpSchema& schema = *onnx_schema(node.domain, node.op, node.opset);
   onnx::FunctionProto function = onnx_function(schema, node, inputs);
   for (const auto& [name, attribute] : schema.attributes()) {

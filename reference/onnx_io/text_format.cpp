@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/protos.h"
 
 namespace conformance {
@@ -18,7 +18,7 @@ void require_parsed(const onnx::Common::Status& status) {
   if (status.IsOK()) return;
   std::string message = status.ErrorMessage();
   std::ranges::replace(message, '\n', ' ');
-  fail(message);
+  fail("{}", message);
 }
 
 // ONNX's parser lets the exceptions of std::stof and its kin through.
@@ -28,23 +28,23 @@ Proto parse(onnx::OnnxParser& parser) {
   try {
     require_parsed(parser.Parse(proto));
   } catch (const std::logic_error&) {
-    fail("the number before ", parser.GetCurrentPos(), " does not fit its type");
+    fail("the number before {} does not fit its type", parser.GetCurrentPos());
   }
   return proto;
 }
 
 std::vector<Initializer> parse_data_set(onnx::OnnxParser& parser) {
-  require(parser.ParseOptionalIdentifier() == kKeyword, "expected '", kKeyword, "' at ",
+  require(parser.ParseOptionalIdentifier() == kKeyword, "expected '{}' at {}", kKeyword,
           parser.GetCurrentPos());
-  require(parser.Matches('{'), "expected '{' at ", parser.GetCurrentPos());
+  require(parser.Matches('{'), "expected '{{' at {}", parser.GetCurrentPos());
   std::vector<Initializer> tensors;
   while (!parser.Matches('}')) {
-    require(!parser.EndOfInput(), "the last ", kKeyword, " lacks its '}'");
+    require(!parser.EndOfInput(), "the last {} lacks its '}}'", kKeyword);
     const auto proto = parse<onnx::TensorProto>(parser);
     try {
       tensors.push_back({proto.name(), tensor_from_proto(proto)});
     } catch (const InvalidModel& error) {
-      fail("tensor '", proto.name(), "' before ", parser.GetCurrentPos(), ": ", error.what());
+      fail("tensor '{}' before {}: {}", proto.name(), parser.GetCurrentPos(), error.what());
     }
   }
   return tensors;
@@ -72,9 +72,8 @@ void require_shallow(std::string_view text) {
     }
     if (c == '{' || c == '(') ++depth;
     if (c == '}' || c == ')') --depth;
-    require<LimitExceeded>(depth - kRoomForTypes <= limits().graph_nesting,
-                           "graphs or types nest more than ", limits().graph_nesting,
-                           " deep (limits.graph_nesting)");
+    require_within("graph_nesting", depth - kRoomForTypes <= limits().graph_nesting,
+                   "graphs or types nest more than {} deep", limits().graph_nesting);
   }
 }
 
@@ -90,8 +89,8 @@ TextCase parse_text_case(std::string_view text) {
   TextCase parsed{.model_bytes = parse<onnx::ModelProto>(model_parser).SerializeAsString()};
 
   // The blank lines keep the line numbers of errors right.
-  const std::string data_text = concat(std::string(std::ranges::count(model_text, '\n'), '\n'),
-                                       text.substr(model_text.size()));
+  const std::string data_text = std::string(std::ranges::count(model_text, '\n'), '\n')
+                                    .append(text.substr(model_text.size()));
   onnx::OnnxParser parser(data_text.c_str());
   while (!parser.EndOfInput()) parsed.data_sets.push_back(parse_data_set(parser));
   return parsed;

@@ -2,16 +2,15 @@
 
 #include <onnx/onnx-data.pb.h>
 
+#include <charconv>
 #include <climits>
 #include <utility>
 
-#include "reference/core/errors.h"
 #include "reference/core/limits.h"
-#include "reference/onnx_io/folder.h"
-#include "reference/onnx_io/large_tensor.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/npy.h"
-#include "reference/onnx_io/open_file.h"
 #include "reference/onnx_io/protos.h"
+#include "support/files.h"
 
 namespace conformance {
 namespace {
@@ -75,13 +74,14 @@ class Decoder {
   }
 
   template <typename Proto>
-  Value parse(std::string_view bytes, const Type& declared, std::string_view what) const {
+  Value parse(std::string& bytes, const Type& declared, std::string_view what) const {
     Proto proto;
     parse_proto(bytes, proto, what);
     if constexpr (!std::is_same_v<Proto, onnx::TensorProto>) {
       // A tensor, or an empty file, would otherwise read as an empty container.
-      require(!bytes.empty() && proto.unknown_fields().empty(), "not an ONNX ", what);
+      require(!bytes.empty() && proto.unknown_fields().empty(), "not an ONNX {}", what);
     }
+    std::string().swap(bytes);
     return decode(proto, declared);
   }
 
@@ -148,32 +148,44 @@ std::string serialize_as(const Value& value, std::string_view name) {
   Proto proto;
   if (!name.empty()) proto.set_name(name);
   encode(value, proto);
-  require<LimitExceeded>(proto.ByteSizeLong() < INT_MAX, describe(value),
-                         " is above protobuf's limit of 2 GiB");
+  require<LimitExceeded>(proto.ByteSizeLong() < INT_MAX, "{} is above protobuf's limit of 2 GiB",
+                         describe(value));
   return proto.SerializeAsString();
 }
 
-std::string read_npy_file(const FilePlace& place) {
+std::string read_npy_file(const fs::path& path) {
   constexpr int64_t kRoomForHeader = 1 << 20;
-  return read_file(place, [&](int64_t size) {
-    require<LimitExceeded>(size - kRoomForHeader <= limits().tensor_bytes, place.path, ": its ",
-                           size, " bytes are above the limit of ", limits().tensor_bytes,
-                           " bytes (limits.tensor_bytes)");
+  return read_file(path, [&](int64_t size) {
+    require_within("tensor_bytes", size - kRoomForHeader <= limits().tensor_bytes,
+                   "{}: its {} bytes are above the limit of {} bytes", path.string(), size,
+                   limits().tensor_bytes);
   });
 }
 
-Value read_value(const FilePlace& place, const Type& declared, const fs::path& folder) {
-  const bool is_npy = place.path.ends_with(".npy");
-  std::string bytes = is_npy ? read_npy_file(place) : read_proto_file(place);
-  try {
-    if (!is_npy) return take_value(std::move(bytes), declared, folder);
-    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
-    return Value::optional(parse_npy(bytes, declared.element->dtype));
-  } catch (const InvalidModel& error) {
-    fail(place.path, ": ", error.what());
-  } catch (const LimitExceeded& error) {
-    fail<LimitExceeded>(place.path, ": ", error.what());
+std::vector<fs::path> numbered_files(const fs::path& folder, std::string_view prefix) {
+  std::map<size_t, fs::path> found;
+  for (const fs::directory_entry& entry : list_folder(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix) || name[prefix.size()] != '_') continue;
+    size_t number = 0;
+    const auto [rest, error] =
+        std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
+    const std::string_view extension = rest;
+    if (error != std::errc() || (extension != ".pb" && extension != ".npy")) continue;
+    // A pipe or a device would never end.
+    std::error_code unreadable;
+    require(entry.is_regular_file(unreadable), "{} is not a file, or a link to one",
+            entry.path().native());
+    require(found.emplace(number, entry).second, "{} holds two files for {} {}; remove one",
+            folder.native(), prefix, number);
   }
+  std::vector<fs::path> files;
+  for (auto& [number, path] : found) {
+    require(number == files.size(), "{} holds {} but no {}_{}", folder.native(),
+            path.filename().native(), prefix, files.size());
+    files.push_back(std::move(path));
+  }
+  return files;
 }
 
 const Type& type_at(const std::vector<ValueInfo>& declared, size_t position) {
@@ -183,7 +195,7 @@ const Type& type_at(const std::vector<ValueInfo>& declared, size_t position) {
 
 }  // namespace
 
-Value parse_value(std::string_view bytes, const Type& declared, const fs::path& folder) {
+Value parse_value(std::string bytes, const Type& declared, const fs::path& folder) {
   const Decoder decoder(folder);
   switch (declared.kind) {
     case ValueKind::Sequence:
@@ -197,13 +209,6 @@ Value parse_value(std::string_view bytes, const Type& declared, const fs::path& 
   }
 }
 
-Value take_value(std::string bytes, const Type& declared, const fs::path& folder) {
-  if (declared.kind == ValueKind::Tensor || declared.kind == ValueKind::None) {
-    if (std::optional<Tensor> tensor = take_large_tensor(bytes)) return std::move(*tensor);
-  }
-  return parse_value(bytes, declared, folder);
-}
-
 std::string serialize_value(const Value& value, std::string_view name) {
   switch (value.kind()) {
     case ValueKind::Sequence:
@@ -213,13 +218,24 @@ std::string serialize_value(const Value& value, std::string_view name) {
     case ValueKind::Map:
       return serialize_as<onnx::MapProto>(value, name);
     default:
-      if (auto bytes = serialize_large_tensor(value.tensor(), name)) return std::move(*bytes);
       return serialize_as<onnx::TensorProto>(value, name);
   }
 }
 
 Value read_value_file(const fs::path& path, const Type& declared) {
-  return read_value(FilePlace(path), declared, path.has_parent_path() ? path.parent_path() : ".");
+  const bool is_npy = path.extension() == ".npy";
+  std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
+  try {
+    if (!is_npy)
+      return parse_value(std::move(bytes), declared,
+                         path.has_parent_path() ? path.parent_path() : ".");
+    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
+    return Value::optional(parse_npy(bytes, declared.element->dtype));
+  } catch (const InvalidModel& error) {
+    fail("{}: {}", path.string(), error.what());
+  } catch (const LimitExceeded& error) {
+    throw error.in(path);
+  }
 }
 
 void write_value_file(const fs::path& path, const Value& value, std::string_view name) {
@@ -237,13 +253,9 @@ Values read_value_files(const std::vector<fs::path>& files,
   return values;
 }
 
-Values read_numbered_values(const Folder& folder, std::string_view prefix,
+Values read_numbered_values(const fs::path& folder, std::string_view prefix,
                             const std::vector<ValueInfo>& declared) {
-  Values values;
-  for (const FilePlace& place : numbered_value_files(folder, prefix)) {
-    values.push_back(read_value(place, type_at(declared, values.size()), folder.path()));
-  }
-  return values;
+  return read_value_files(numbered_files(folder, prefix), declared);
 }
 
 }  // namespace conformance

@@ -17,4 +17,7 @@ void register_tensor_operators(Registry& registry);
 void register_text_operators(Registry& registry);
 void register_training_operators(Registry& registry);
 
+// Once all are registered.
+void register_traits(Registry& registry);
+
 }  // namespace conformance

@@ -1,17 +1,10 @@
-#include "reference/ops/traits.h"
-
 #include <algorithm>
-#include <map>
-#include <set>
 
+#include "reference/ops/families.h"
 #include "reference/ops/math/reductions.h"
 
 namespace conformance {
 namespace {
-
-using TermCount = int64_t (*)(const Call&);
-
-bool is_standard(const Node& node) { return node.domain == kDefaultDomain && !node.function; }
 
 int64_t elements_from(const Tensor& x, int64_t axis) {
   return element_count(x.shape(), std::min(axis, x.rank()), x.rank());
@@ -62,11 +55,6 @@ int64_t standardised_axes(const Call& call) {
 
 int64_t batch_statistic(const Call& call) { return call.tracked(0).dim(0) * plane(call); }
 
-bool uses_given_statistics(const Call& call) {
-  return call.node().op == "BatchNormalization" && !call.flag_or("training_mode", false) &&
-         call.flag_or("is_test", true) && call.output_count() == 1;
-}
-
 // An estimate, where the exact count would take the operator's own parsing.
 int64_t longest_axis(const Call& call) {
   int64_t longest = 1;
@@ -77,60 +65,6 @@ int64_t longest_axis(const Call& call) {
   return longest;
 }
 
-const std::map<std::string_view, std::pair<Summation, TermCount>>& sums() {
-  using enum Summation;
-  static const std::map<std::string_view, std::pair<Summation, TermCount>> table = {
-      {"Attention", {Products, longest_axis}},
-      {"AveragePool", {Statistic, window}},
-      {"BatchNormalization", {Centring, batch_statistic}},
-      {"Conv", {Products, filter}},
-      {"ConvTranspose", {Products, transposed_filter}},
-      {"CumSum", {Plain, scanned_axis}},
-      {"DeformConv", {Products, filter}},
-      {"Einsum", {Products, longest_axis}},
-      {"GRU", {Gated, gate}},
-      {"Gemm", {Products, gemm_depth}},
-      {"GlobalAveragePool", {Statistic, plane}},
-      {"GlobalLpPool", {Statistic, plane}},
-      {"GroupNormalization", {Centring, group}},
-      {"InstanceNormalization", {Centring, plane}},
-      {"LSTM", {Gated, gate}},
-      {"LayerNormalization", {Centring, trailing_axes}},
-      {"LinearAttention", {Products, longest_axis}},
-      {"LogSoftmax", {Logarithm, softmax_lane}},
-      {"LpNormalization", {Statistic, named_axis}},
-      {"LpPool", {Statistic, window}},
-      {"MatMul", {Products, last_axis}},
-      {"MeanVarianceNormalization", {Centring, standardised_axes}},
-      {"NegativeLogLikelihoodLoss", {Statistic, loss_terms}},
-      {"RMSNormalization", {Statistic, trailing_axes}},
-      {"RNN", {Gated, gate}},
-      {"ReduceL1", {Plain, reduced_lane}},
-      {"ReduceL2", {Statistic, reduced_lane}},
-      {"ReduceLogSum", {Logarithm, reduced_lane}},
-      {"ReduceLogSumExp", {Logarithm, reduced_lane}},
-      {"ReduceMean", {Statistic, reduced_lane}},
-      {"ReduceSum", {Plain, reduced_lane}},
-      {"ReduceSumSquare", {Plain, reduced_lane}},
-      {"Softmax", {Exponentials, softmax_lane}},
-      {"SoftmaxCrossEntropyLoss", {Logarithm, loss_terms}}};
-  return table;
-}
-
-Precision coarsest_precision_of(const Call& call) {
-  // ONNX's function bodies compute the scale of these in float32.
-  const bool has_float32_scale =
-      call.node().op == "Attention" || call.node().op == "LinearAttention";
-  Precision precision = has_float32_scale ? Precision::Float32 : Precision::Exact;
-  for (const Value& input : call.values()) {
-    if (input.is_tensor()) precision = std::max(precision, info(input.tensor().dtype()).precision);
-  }
-  for (const std::string_view name : {"stash_type", "softmax_precision"}) {
-    if (call.has(name)) precision = std::max(precision, info(call.dtype(name)).precision);
-  }
-  return precision;
-}
-
 bool cast_loses_digits(const Call& call) {
   const Tensor& x = call.tracked(0);
   if (!is_float(x.dtype())) return false;
@@ -139,56 +73,88 @@ bool cast_loses_digits(const Call& call) {
   return to != x.dtype() && (!is_float(to) || info(to).bits <= info(x.dtype()).bits);
 }
 
-Steps steps_of(const Call& call) {
-  static const std::set<std::string_view> grids = {
-      "Ceil", "DynamicQuantizeLinear", "Floor", "Mod", "Range", "Round"};
-  static const std::set<std::string_view> choices = {
-      "ArgMax",  "ArgMin", "Equal",       "Greater",           "GreaterOrEqual",
-      "Hardmax", "Less",   "LessOrEqual", "NonMaxSuppression", "NonZero",
-      "Shrink",  "Sign",   "TopK",        "ThresholdedRelu",   "Unique"};
-  static const std::set<std::string_view> classifiers = {
-      "Binarizer",    "LinearClassifier",       "SVMClassifier",
-      "TreeEnsemble", "TreeEnsembleClassifier", "TreeEnsembleRegressor"};
-  const Node& node = call.node();
-  if (node.domain == kMlDomain && classifiers.contains(node.op)) return Steps::Choice;
-  if (!is_standard(node)) return Steps::None;
-  if (node.op == "QuantizeLinear") return Steps::Quantiser;
-  const bool is_cast = node.op == "Cast" || node.op == "CastLike";
-  if (grids.contains(node.op) || (is_cast && cast_loses_digits(call))) return Steps::Grid;
-  const bool picks_a_cell = (node.op == "MaxPool" && call.wants_output(1)) ||
-                            (node.op == "GridSample" && call.text("mode") == "nearest");
-  return choices.contains(node.op) || picks_a_cell ? Steps::Choice : Steps::None;
+bool gives_indices(const Call& call) { return call.wants_output(1); }
+bool picks_the_nearest(const Call& call) { return call.text("mode") == "nearest"; }
+
+void set_product_traits(Registry& registry) {
+  using enum Summation;
+  const auto dot_product = [](int64_t (*terms)(const Call&), Windows windows = Windows::None) {
+    return Traits{Products, terms, Cost::Terms, windows, 1, true};
+  };
+  registry.set_traits({"MatMul"}, dot_product(last_axis));
+  registry.set_traits({"Gemm"}, dot_product(gemm_depth));
+  registry.set_traits({"Conv"}, dot_product(filter, Windows::Convolution));
+  registry.set_traits({"ConvTranspose"},
+                      dot_product(transposed_filter, Windows::TransposedConvolution));
+  registry.set_traits({"Einsum"}, {.summation = Products,
+                                   .terms = longest_axis,
+                                   .cost = Cost::Superlinear,
+                                   .is_dot_product = true});
+  registry.set_traits({"MatMulInteger"}, {None, last_axis, Cost::Terms});
+  registry.set_traits({"ConvInteger"}, {None, filter, Cost::Terms, Windows::Convolution});
+  registry.set_traits(
+      {"QLinearConv"},
+      {.cost = Cost::Superlinear, .windows = Windows::Convolution, .weights_input = 3});
+  registry.set_traits({"DeformConv"}, {Products, filter, Cost::Superlinear});
+  registry.set_traits({"Attention", "LinearAttention"},
+                      {Products, longest_axis, Cost::Superlinear});
+  registry.set_traits({"FlexAttention"}, {.cost = Cost::Superlinear}, kPreviewDomain);
+  registry.set_traits({"GRU", "LSTM", "RNN"}, {Gated, gate, Cost::Superlinear});
+  registry.set_traits({"DFT", "Det", "QLinearMatMul", "STFT"}, {.cost = Cost::Superlinear});
+}
+
+void set_reduction_traits(Registry& registry) {
+  using enum Summation;
+  using enum Cost;
+  registry.set_traits({"AveragePool"}, {Statistic, window, Terms, Windows::Averaging});
+  registry.set_traits({"LpPool"}, {Statistic, window, Terms, Windows::Pooling});
+  registry.set_traits({"MaxPool"}, {.terms = window,
+                                    .cost = Terms,
+                                    .windows = Windows::Pooling,
+                                    .steps = Steps::Choice,
+                                    .has_steps = gives_indices});
+  registry.set_traits({"GlobalAveragePool"}, {Statistic, plane, Reduction, Windows::Averaging});
+  registry.set_traits({"GlobalLpPool"}, {Statistic, plane, Reduction, Windows::Pooling});
+  registry.set_traits({"GlobalMaxPool"}, {.cost = Reduction, .windows = Windows::Pooling});
+  registry.set_traits({"ReduceL1", "ReduceSum", "ReduceSumSquare"},
+                      {Plain, reduced_lane, Reduction});
+  registry.set_traits({"ReduceL2", "ReduceMean"}, {Statistic, reduced_lane, Reduction});
+  registry.set_traits({"ReduceLogSum", "ReduceLogSumExp"}, {Logarithm, reduced_lane, Reduction});
+  registry.set_traits({"ReduceMax", "ReduceMin", "ReduceProd"}, {.cost = Reduction});
+  registry.set_traits({"CumSum"}, {Plain, scanned_axis});
+  registry.set_traits({"BatchNormalization"}, {Centring, batch_statistic});
+  registry.set_traits({"GroupNormalization"}, {Centring, group});
+  registry.set_traits({"InstanceNormalization"}, {Centring, plane});
+  registry.set_traits({"LayerNormalization"}, {Centring, trailing_axes});
+  registry.set_traits({"MeanVarianceNormalization"}, {Centring, standardised_axes});
+  registry.set_traits({"LpNormalization"}, {Statistic, named_axis});
+  registry.set_traits({"RMSNormalization"}, {Statistic, trailing_axes});
+  registry.set_traits({"Softmax"}, {Exponentials, softmax_lane});
+  registry.set_traits({"LogSoftmax"}, {Logarithm, softmax_lane});
+  registry.set_traits({"NegativeLogLikelihoodLoss"}, {Statistic, loss_terms});
+  registry.set_traits({"SoftmaxCrossEntropyLoss"}, {Logarithm, loss_terms});
 }
 
 }  // namespace
 
-OperatorTraits traits_of(const Call& call) {
-  const auto found = sums().find(call.node().op);
-  if (found == sums().end() || !is_standard(call.node()) || !is_float(call.tracked(0).dtype())) {
-    return {.steps = steps_of(call)};
-  }
-  const auto& [summation, count_terms] = found->second;
-  const Precision precision = coarsest_precision_of(call);
-  if (uses_given_statistics(call)) return {Summation::Statistic, 1, precision};
-  const int64_t terms = std::max<int64_t>(count_terms(call), 1);
-  // The bound of so few is tight, and they standardise to much the same whatever their values.
-  constexpr int64_t kFewTerms = 8;
-  if (summation == Summation::Centring && terms <= kFewTerms) return {};
-  return {summation, terms, precision};
-}
-
-bool may_draw_at_random(const Node& node) {
-  static const std::set<std::string_view> draws = {"Bernoulli",     "Multinomial",
-                                                   "RandomNormal",  "RandomNormalLike",
-                                                   "RandomUniform", "RandomUniformLike"};
-  return is_standard(node) &&
-         (draws.contains(node.op) || (node.op == "Dropout" && node.inputs.size() > 2));
-}
-
-bool has_unordered_outputs(const Node& node) {
-  if (!is_standard(node) || node.op != "TopK") return false;
-  const Attribute* sorted = node.attribute("sorted");
-  return sorted != nullptr && sorted->integers == std::vector<int64_t>{0};
+void register_traits(Registry& registry) {
+  set_product_traits(registry);
+  set_reduction_traits(registry);
+  registry.set_traits({"QuantizeLinear"}, {.steps = Steps::Quantiser});
+  registry.set_traits({"Ceil", "DynamicQuantizeLinear", "Floor", "Mod", "Range", "Round"},
+                      {.steps = Steps::Grid});
+  registry.set_traits({"Cast", "CastLike"}, {.steps = Steps::Grid, .has_steps = cast_loses_digits});
+  registry.set_traits({"GridSample"}, {.steps = Steps::Choice, .has_steps = picks_the_nearest});
+  registry.set_traits(
+      {"ArgMax", "ArgMin", "Equal", "Greater", "GreaterOrEqual", "Hardmax", "Less", "LessOrEqual",
+       "NonMaxSuppression", "NonZero", "Shrink", "Sign", "ThresholdedRelu", "TopK", "Unique"},
+      {.steps = Steps::Choice});
+  registry.set_traits({"Binarizer", "LinearClassifier", "SVMClassifier", "TreeEnsemble",
+                       "TreeEnsembleClassifier", "TreeEnsembleRegressor"},
+                      {.steps = Steps::Choice}, kMlDomain);
+  registry.set_traits({"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike",
+                       "RandomUniform", "RandomUniformLike"},
+                      {.draws_at_random = true});
 }
 
 }  // namespace conformance

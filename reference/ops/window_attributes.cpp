@@ -10,11 +10,11 @@ constexpr int64_t kLargest = int64_t{1} << 30;
 
 void check_list(std::string_view name, const std::vector<int64_t>& values, size_t count,
                 int64_t least) {
-  require(values.size() == count, name, " must have ", counted(count, "value"), ", but is ",
+  require(values.size() == count, "{} must have {}, but is {}", name, counted(count, "value"),
           values);
   for (const int64_t value : values) {
-    require(value >= least, name, " must be at least ", least, ", but is ", values);
-    require<LimitExceeded>(value <= kLargest, name, " is above ", kLargest);
+    require(value >= least, "{} must be at least {}, but is {}", name, least, values);
+    require<LimitExceeded>(value <= kLargest, "{} is above {}", name, kLargest);
   }
 }
 
@@ -34,12 +34,12 @@ AutoPad auto_pad_of(const Call& call) {
   if (mode == "SAME_UPPER") return AutoPad::SameUpper;
   if (mode == "SAME_LOWER") return AutoPad::SameLower;
   require(mode == "NOTSET" || mode.empty(),
-          "auto_pad must be NOTSET, SAME_UPPER, SAME_LOWER or VALID, not '", mode, "'");
+          "auto_pad must be NOTSET, SAME_UPPER, SAME_LOWER or VALID, not '{}'", mode);
   return AutoPad::NotSet;
 }
 
 SlidingWindow read_window_attributes(const Call& call, const Shape& input, const Shape& kernel) {
-  require(input.size() >= 2, "the input must have shape [N, C, spatial...], not ", input);
+  require(input.size() >= 2, "the input must have shape [N, C, spatial...], not {}", input);
   const size_t rank = input.size() - 2;
   check_list("kernel_shape", kernel, rank, 1);
   const std::vector<int64_t> strides = list_attribute(call, "strides", rank, 1);
@@ -74,7 +74,7 @@ void split_pad(WindowAxis& axis, int64_t total, AutoPad mode) {
 int64_t window_count(const WindowAxis& axis, bool ceil) {
   const int64_t padded = axis.input + axis.pad_begin + axis.pad_end;
   const int64_t room = padded - axis.extent() + (ceil ? axis.stride - 1 : 0);
-  require(room >= -axis.stride, "a window of ", axis.extent(), " does not fit a padded length of ",
+  require(room >= -axis.stride, "a window of {} does not fit a padded length of {}", axis.extent(),
           padded);
   return (room + axis.stride) / axis.stride;
 }

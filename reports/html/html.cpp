@@ -5,27 +5,21 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "reference/core/text.h"
-#include "reports/coverage.h"
-#include "reports/findings.h"
 #include "reports/report_json.h"
-#include "reports/result_summary.h"
+#include "reports/results/coverage.h"
+#include "reports/results/findings.h"
+#include "reports/results/result_summary.h"
 #include "reports/snapshot.h"
+#include "support/text.h"
 
 // page/types.d.ts describes all that is written here.
 
 namespace conformance {
 namespace {
 
-using Json = nlohmann::json;
-
 // For the tensors, and as much again for the listed elements.
 constexpr size_t kBudgetMiB = 16;
 constexpr size_t kMostListed = 1000;
-
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 Json without_empty_fields(Json object) {
   for (auto field = object.begin(); field != object.end();) {
@@ -37,15 +31,14 @@ Json without_empty_fields(Json object) {
 }
 
 // As text, since JSON has no infinity, and a browser would round a large integer.
-template <typename Number>
-Json text_or_null(const std::optional<Number>& number) {
-  return number ? Json(concat(*number)) : Json();
+Json text_or_null(std::optional<double> number) {
+  return number ? Json(number_text(*number)) : Json();
 }
 
 Json element_json(const ElementDiff& element, DType dtype) {
   Json json = without_empty_fields({{"reference", element_text(element.reference, dtype)},
                                     {"abs_error", text_or_null(element.abs_error)},
-                                    {"ulps", text_or_null(element.ulps)},
+                                    {"ulps", element.ulps ? std::to_string(*element.ulps) : ""},
                                     {"allowed_error", text_or_null(element.allowed_error)},
                                     {"flags", element.flags}});
   json["index"] = element.index;
@@ -76,8 +69,8 @@ Json output_json(const OutputDiff& output, size_t most_listed) {
   add_count("undecided", output.inconclusive_count);
   add_count("undefined", output.undefined_count);
   add_count("left_out", output.elements.size() - listed);
-  if (output.max_abs_error != 0) json["max_error"] = concat(output.max_abs_error);
-  if (output.max_ulps != 0) json["max_ulps"] = concat(output.max_ulps);
+  if (output.max_abs_error != 0) json["max_error"] = number_text(output.max_abs_error);
+  if (output.max_ulps != 0) json["max_ulps"] = fmt::to_string(output.max_ulps);
   for (size_t i = 0; i < listed; ++i) {
     json["elements"].push_back(element_json(output.elements[i], dtype_from_name(output.dtype)));
   }
@@ -110,7 +103,7 @@ Json finding_json(const Finding& finding, const Result* first) {
   Strings shared = finding.shared.flags;
   if (!finding.shared.input_type.empty()) shared.push_back(finding.shared.input_type);
   for (const auto& [name, value] : finding.shared.attributes) {
-    shared.push_back(concat(name, "=", value));
+    shared.push_back(fmt::format("{}={}", name, value));
   }
   Json members = Json::array();
   for (const Result* result : finding.results) members.push_back(result - first);
@@ -169,7 +162,7 @@ std::vector<size_t> by_priority(const std::vector<Result>& results,
 
 // JSON in a script element ends at "</script", and "<" can stand only in its strings.
 std::string data_block(std::string_view id, const Strings& lines) {
-  std::string html = concat(R"(<script type="text/plain" id=")", id, R"(">)");
+  std::string html = fmt::format("<script type=\"text/plain\" id=\"{}\">", id);
   for (const std::string& line : lines) {
     for (const char c : line) {
       if (c == '<') {
@@ -194,9 +187,9 @@ std::string detail_blocks(const PageContents& contents, const std::vector<Findin
   int64_t without_elements = 0;
   for (const size_t i : by_priority(results, findings)) {
     const Result& result = results[i];
-    details[i] = dump(details_json(result, 0));
+    details[i] = json_text(details_json(result, 0));
     if (!std::ranges::all_of(result.outputs, [](const auto& o) { return o.elements.empty(); })) {
-      std::string whole = dump(details_json(result, kMostListed));
+      std::string whole = json_text(details_json(result, kMostListed));
       if (whole.size() <= element_room) {
         element_room -= whole.size();
         details[i] = std::move(whole);
@@ -207,15 +200,16 @@ std::string detail_blocks(const PageContents& contents, const std::vector<Findin
     if (result.status != Status::Mismatch || result.outputs.empty()) continue;
     Snapshot snapshot = read_snapshot(result, contents.report_folder);
     if (snapshot.json.size() > tensor_room) {
-      snapshot = {.absence = concat("the page's ", kBudgetMiB, " MiB for tensors were used up")};
+      snapshot = {.absence = fmt::format("the page's {} MiB for tensors were used up", kBudgetMiB)};
     }
     tensor_room -= snapshot.json.size();
     without_tensors += snapshot.json.empty() ? 1 : 0;
-    snapshots[i] = snapshot.json.empty() ? dump(snapshot.absence) : std::move(snapshot.json);
+    snapshots[i] =
+        snapshot.json.empty() ? json_text<Json>(snapshot.absence) : std::move(snapshot.json);
   }
   const Json left_out = {{"tensors", without_tensors}, {"elements", without_elements}};
   return data_block("details", details) + data_block("snapshots", snapshots) +
-         data_block("left-out", {dump(left_out)});
+         data_block("left-out", {json_text(left_out)});
 }
 
 }  // namespace
@@ -224,7 +218,8 @@ std::string to_html(const PageContents& contents) {
   Strings failures = status_names();
   std::erase_if(failures,
                 [](const std::string& name) { return !is_failure(*status_from_name(name)); });
-  std::string html = concat(kPageBeforeData, data_block("failure-statuses", {dump(failures)}));
+  std::string html = fmt::format("{}{}", kPageBeforeData,
+                                 data_block("failure-statuses", {json_text<Json>(failures)}));
   if (!contents.gate_json.empty()) html += data_block("gate", {contents.gate_json});
   if (const Report* report = contents.report) {
     const std::vector<Finding> findings = findings_of(report->results);
@@ -234,7 +229,7 @@ std::string to_html(const PageContents& contents) {
                       .backends = report->backends,
                       .warnings = report->warnings};
     html += data_block("run", {report_to_json(head)});
-    html += data_block("index", {dump(index_json(contents, findings))});
+    html += data_block("index", {json_text(index_json(contents, findings))});
     html += detail_blocks(contents, findings);
   }
   return html += kPageAfterData;

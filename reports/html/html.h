@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
+#include "support/files.h"
 
 namespace conformance {
 

@@ -1,36 +1,34 @@
 #pragma once
 
-// The commands behind the command line. Each prints its results and returns the exit code.
+// A command is one file in this folder, a line here, and a line in the table of command_line.cpp.
 
-#include <string>
+#include <CLI/CLI.hpp>
+#include <functional>
 
-#include "reports/digest.h"
-#include "runner/run/arguments.h"
+#include "runner/commands/options.h"
+#include "runner/run/exit_code.h"
+#include "support/characters.h"
+#include "support/require.h"
+#include "support/standard_output.h"
 
 namespace conformance {
 
-int run_command(const RunArguments& arguments);
+// Runs a command once its options are parsed. It prints its results and returns the exit code.
+using Action = std::function<int()>;
 
-// Prints a report as `run` does at its end.
-int finish_with_report(const Report& report, const Digest& digest, const fs::path& out);
-
-int show_command(const fs::path& report, const std::string& case_glob, const Strings& backends);
-
-struct ExecArguments {
-  fs::path model;
-  Strings inputs;  // NAME=FILE
-  fs::path out;
-  std::string format;  // "pb" or "npy"; empty to follow the inputs
-  bool save_intermediates = false;
-  int threads = 0;  // 0: one for each core
-};
-int exec_command(const ExecArguments& arguments);
-
-int list_command(const std::string& what, const Strings& suites);
-
-// Becomes the exporter, so it returns only on an error.
-int export_command(const std::string& python, const fs::path& out);
-
-void print(const std::string& text);
+// Each declares the options of its command.
+Action doctor_command(CLI::App& command);
+Action exec_command(CLI::App& command);
+Action export_command(CLI::App& command);
+Action gate_command(CLI::App& command);
+Action generate_command(CLI::App& command);
+Action list_command(CLI::App& command);
+Action locate_command(CLI::App& command);
+Action merge_command(CLI::App& command);
+Action reduce_command(CLI::App& command);
+Action replay_command(CLI::App& command);
+Action report_command(CLI::App& command);
+Action run_command(CLI::App& command);
+Action show_command(CLI::App& command);
 
 }  // namespace conformance

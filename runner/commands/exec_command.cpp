@@ -3,23 +3,29 @@
 #include <utility>
 
 #include "reference/reference.h"
-#include "reports/text_table.h"
 #include "runner/commands/commands.h"
-#include "runner/commands/input_files.h"
-#include "runner/commands/output_draft.h"
-#include "runner/run/exit_code.h"
+#include "suites/input_files.h"
+#include "support/output_draft.h"
+#include "support/text_table.h"
 
 namespace conformance {
 namespace {
+
+struct ExecArguments {
+  fs::path model;
+  Strings inputs;  // NAME=FILE
+  fs::path out;
+  std::string format;  // "pb" or "npy"; empty to follow the inputs
+  bool save_intermediates = false;
+  int threads = 0;  // 0: one for each core
+};
 
 // An earlier run's file of the other kind would be taken for this one's.
 void remove_other_format(fs::path path) {
   fs::remove(path.replace_extension(path.extension() == ".npy" ? ".pb" : ".npy"));
 }
 
-}  // namespace
-
-int exec_command(const ExecArguments& arguments) {
+int execute_model(const ExecArguments& arguments) {
   Model model = load_model(arguments.model).model;
   Values inputs = read_inputs(arguments.inputs, model.graph);
   const bool was_given_npy = std::ranges::any_of(
@@ -51,7 +57,7 @@ int exec_command(const ExecArguments& arguments) {
   std::vector<Strings> rows = {{"output", "value", "file", ""}};
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const std::string& name = model.graph.outputs[i].name;
-    const std::string file = file_for(concat("output_", i), result.outputs[i]);
+    const std::string file = file_for(fmt::format("output_{}", i), result.outputs[i]);
     write_value_file(draft / file, result.outputs[i], name);
     const fs::path& path = paths.emplace_back(arguments.out / file);
     rows.push_back({printable(name), describe(result.outputs[i]), printable(path.string()),
@@ -61,10 +67,29 @@ int exec_command(const ExecArguments& arguments) {
   for (const fs::path& path : paths) remove_other_format(path);
   print(format_table(rows, "llll"));
   for (const Ambiguity* ambiguity : result.ambiguities) {
-    print(concat("note: the spec is ambiguous here; another reading is that ",
-                 ambiguity->other_reading, "\n"));
+    print(fmt::format("note: the spec is ambiguous here; another reading is that {}\n",
+                      ambiguity->other_reading));
   }
   return kExitAsExpected;
+}
+
+}  // namespace
+
+Action exec_command(CLI::App& command) {
+  auto a = std::make_shared<ExecArguments>();
+  command.add_option("model", a->model, "A .onnx or .onnxtxt file")->type_name("FILE")->required();
+  add_repeated(command, "--input", a->inputs, "NAME=FILE", "A .pb or .npy file");
+  command.add_option("--out", a->out, "Where output_0, output_1... go")
+      ->type_name("DIR")
+      ->required();
+  command.add_option("--format", a->format, "Of the outputs (npy if an input is, else pb)")
+      ->check(CLI::IsMember({"pb", "npy"}));
+  command.add_flag("--save-intermediates", a->save_intermediates,
+                   "Save every node's outputs in DIR/intermediates");
+  command.add_option("-j,--jobs", a->threads, "Threads; the results do not depend on it")
+      ->check(CLI::PositiveNumber);
+  command.footer("Example:\n  conformance exec model.onnx --input x=x.npy --out outputs");
+  return [a] { return execute_model(*a); };
 }
 
 }  // namespace conformance

@@ -1,26 +1,43 @@
 #include <cstdio>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reports/markdown.h"
 #include "reports/report_json.h"
-#include "reports/text_table.h"
-#include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
-#include "runner/commands/output_draft.h"
-#include "runner/config/scoped_variables.h"
-#include "runner/config/usage_error.h"
+#include "runner/commands/run_output.h"
 #include "runner/config/variables.h"
 #include "runner/gate/gate_output.h"
-#include "runner/run/exit_code.h"
 #include "runner/run/plan.h"
 #include "runner/run/run.h"
+#include "support/output_draft.h"
+#include "support/process/host.h"
+#include "support/process/scoped_variables.h"
 
 namespace conformance {
 namespace {
 
-constexpr const char* kJson = "gate.json";
-constexpr const char* kSummary = "gate.md";
+// A report, or a config that is run to make one.
+struct GateSide {
+  fs::path report;
+  ConfigFile config;
+  Strings variables;  // NAME=VALUE, for that run
+};
+
+struct GateArguments {
+  GateSide baseline;
+  GateSide candidate;
+  RunArguments run;  // its config serves a side that names nothing itself
+  GateOptions options;
+};
+
+void add_gate_side(CLI::App& gate, const std::string& role, GateSide& side) {
+  gate.add_option("--" + role, side.report, "Its report")->type_name("REPORT");
+  add_config(gate, "--" + role + "-config", side.config, "Or a config to run");
+  add_repeated(gate, "--" + role + "-env", side.variables, "NAME=VALUE", "For that run");
+}
+
+constexpr const char* kGateJson = "gate.json";
+constexpr const char* kGateSummary = "gate.md";
 
 // Construction checks all that it can, so that a typo in the candidate does not show only after
 // the baseline's run.
@@ -29,19 +46,21 @@ class ReportSource {
   ReportSource(const GateSide& side, const RunArguments& shared, std::string role)
       : role_(std::move(role)), run_(shared) {
     if (!side.report.empty()) {
-      require<UsageError>(side.config.empty() && side.variables.empty(), "--", role_,
-                          " names a finished report, so it takes no config and no variables");
+      require<UsageError>(side.config.empty() && side.variables.empty(),
+                          "--{} names a finished report, so it takes no config and no variables",
+                          role_);
       report_ = read_report(side.report);
       return;
     }
     if (!side.config.empty()) run_.config = side.config;
-    require<UsageError>(!run_.config.empty(), "there is no ", role_, "; pass --", role_,
-                        " REPORT, --", role_, "-config FILE or --config FILE");
+    require<UsageError>(!run_.config.empty(),
+                        "there is no {}; pass --{} REPORT, --{}-config FILE or --config FILE",
+                        role_, role_, role_);
     run_.out /= role_;
     for (const std::string& assignment : side.variables) {
       const size_t sign = assignment.find('=');
-      require<UsageError>(sign != std::string::npos && sign > 0, "--", role_,
-                          "-env takes NAME=VALUE, not '", assignment, "'");
+      require<UsageError>(sign != std::string::npos && sign > 0,
+                          "--{}-env takes NAME=VALUE, not '{}'", role_, assignment);
       variables_[assignment.substr(0, sign)] = assignment.substr(sign + 1);
     }
     const ScopedVariables scope(variables_);
@@ -52,10 +71,10 @@ class ReportSource {
 
   const Report& get() {
     if (report_) return *report_;
-    std::fputs(concat("Running the ", role_, "\n").c_str(), stderr);
+    std::fputs(fmt::format("Running the {}\n", role_).c_str(), stderr);
     const ScopedVariables scope(variables_);
     report_ = run_config(run_, KeepResults::Yes).report;
-    require<UsageError>(report_->complete, "the ", role_, "'s run was interrupted");
+    require<UsageError>(report_->complete, "the {}'s run was interrupted", role_);
     add_variables_to_repros();
     return *report_;
   }
@@ -66,7 +85,7 @@ class ReportSource {
     std::string assignments;
     for (const auto& [name, value] : variables_) {
       if (is_secret(name) || report_->invocation.config_variables.contains(name)) continue;
-      assignments += concat(name, "=", shell_quote(value), " ");
+      assignments += fmt::format("{}={} ", name, shell_quote(value));
     }
     if (assignments.empty()) return;
     for (Result& result : report_->results) {
@@ -97,7 +116,7 @@ class EarlierVerdict {
   ~EarlierVerdict() {
     if (is_kept_) return;
     std::error_code absent;
-    for (const char* name : {kJson, kSummary}) fs::remove(out_ / name, absent);
+    for (const char* name : {kGateJson, kGateSummary}) fs::remove(out_ / name, absent);
   }
 
   void keep() { is_kept_ = true; }
@@ -107,9 +126,7 @@ class EarlierVerdict {
   bool is_kept_ = false;
 };
 
-}  // namespace
-
-int gate_command(const GateArguments& arguments) {
+int run_gate(const GateArguments& arguments) {
   const CiOutputs& ci = arguments.run.ci;
   clear_ci_outputs(ci);
   const OutputDraft draft(arguments.run.out);
@@ -119,8 +136,8 @@ int gate_command(const GateArguments& arguments) {
   ReportSource candidate(arguments.candidate, arguments.run, "candidate");
   require<UsageError>(
       baseline.has_to_run() || candidate.has_to_run() || !shapes_a_run(arguments.run),
-      "both sides are finished reports, which are compared whole; leave out the"
-      " options that select or run cases");
+      "both sides are finished reports, which are compared whole; leave out the options that "
+      "select or run cases");
   if (baseline.has_to_run())
     require_apart(arguments.candidate.report, arguments.run.out / "baseline");
   if (candidate.has_to_run())
@@ -136,14 +153,32 @@ int gate_command(const GateArguments& arguments) {
   earlier.keep();
 
   const std::string markdown = gate_to_markdown(outcome);
-  write_file_atomically(draft / kJson, gate_to_json(outcome));
-  write_file_atomically(draft / kSummary, markdown);
+  write_file_atomically(draft / kGateJson, gate_to_json(outcome));
+  write_file_atomically(draft / kGateSummary, markdown);
   draft.publish();
   if (!ci.junit.empty()) write_file_atomically(ci.junit, gate_to_junit(outcome));
   if (!ci.no_step_summary) append_step_summary(markdown);
-  print(concat(gate_to_text(outcome), "Details: ", printable((arguments.run.out / kJson).string()),
-               "\n"));
+  print(fmt::format("{}Details: {}\n", gate_to_text(outcome),
+                    printable((arguments.run.out / kGateJson).string())));
   return outcome.passes() ? kExitAsExpected : kExitUnexpected;
+}
+
+}  // namespace
+
+Action gate_command(CLI::App& command) {
+  auto a = std::make_shared<GateArguments>();
+  add_gate_side(command, "baseline", a->baseline);
+  add_gate_side(command, "candidate", a->candidate);
+  add_config(command, "--config", a->run.config, "One config for both runs");
+  command.add_option("--out", a->run.out, "Where gate.json goes (conformance-out)")
+      ->type_name("DIR");
+  add_gate_options(command, a->options);
+  add_run_options(command, a->run);
+  add_ci_options(command, a->run.ci);
+  command.footer(
+      "Examples:\n  conformance gate --baseline old/report.json --candidate new/report.json\n"
+      "  conformance gate --config ci.json --baseline-env LIB=old.so --candidate-env LIB=new.so");
+  return [a] { return run_gate(*a); };
 }
 
 }  // namespace conformance

@@ -1,31 +1,40 @@
-#include "runner/commands/generate_command.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "reference/core/limit_settings.h"
+#include "reference/core/require.h"
 #include "reference/reference.h"
-#include "reports/text_table.h"
 #include "runner/commands/commands.h"
-#include "runner/commands/output_draft.h"
-#include "runner/config/usage_error.h"
-#include "runner/run/exit_code.h"
 #include "runner/run/selection.h"
 #include "suites/generated.h"
 #include "suites/writer.h"
+#include "support/output_draft.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
+
+struct GenerateArguments {
+  std::string suite;
+  Strings case_globs;
+  Strings operators;
+  std::string seed;  // as typed; the suite checks them
+  std::string budget;
+  bool keeps_open_cases = false;
+  fs::path out;
+};
 
 // Of the median magnitude, or of 1 if that is larger. More would let wrong answers through.
 constexpr double kWidestTolerance = 0.05;
 
 std::string suite_with_settings(const GenerateArguments& arguments) {
   std::string suite = arguments.suite;
-  require<UsageError>(is_generated_suite(suite),
+  require<UsageError>(is_generated_suite(suite), "{}",
                       unknown_name_message("generated suite", suite, generated_suite_names()));
   const auto add = [&suite](std::string_view key, const std::string& value) {
     if (value.empty()) return;
-    suite += concat(suite.find(':') == std::string::npos ? ':' : ',', key, "=", value);
+    suite += fmt::format("{}{}={}", suite.find(':') == std::string::npos ? ':' : ',', key, value);
   };
   add("seed", arguments.seed);
   add("budget", arguments.budget);
@@ -75,17 +84,15 @@ bool store_outputs(Case& test_case) {
   return is_settled;
 }
 
-}  // namespace
-
-int generate_command(const GenerateArguments& arguments) {
+int generate_suite(const GenerateArguments& arguments) {
   const fs::path& out = arguments.out;
   require<UsageError>(!fs::exists(out) || (fs::is_directory(out) && fs::is_empty(out)),
-                      out.string(), " is not an empty folder; name a new one");
+                      "{} is not an empty folder; name a new one", out.string());
   const Selection selection =
       select_cases({.suites = {suite_with_settings(arguments)}, .jobs = 1},
                    {.case_globs = arguments.case_globs, .operators = arguments.operators});
   for (const std::string& warning : selection.warnings)
-    print(concat("warning: ", printable(warning), "\n"));
+    print(fmt::format("warning: {}\n", printable(warning)));
   const OutputDraft draft(out);
   int64_t written = 0;
   for (const CaseRef& ref : selection.cases) {
@@ -95,16 +102,31 @@ int generate_command(const GenerateArguments& arguments) {
       write_case(test_case, draft / safe_file_name(ref.name));
       ++written;
     } catch (const std::exception& error) {
-      fail<UsageError>(ref.name, ": ", error.what());
+      fail<UsageError>("{}: {}", ref.name, message_with_remedy(error));
     }
   }
   draft.publish();
-  print(concat("Wrote ", counted(written, "case"), " to ", printable(out.string()), "\n"));
+  print(fmt::format("Wrote {} to {}\n", counted(written, "case"), printable(out.string())));
   if (const int64_t left_out = std::ssize(selection.cases) - written; left_out > 0) {
-    print(concat("Left out ", counted(left_out, "case"),
-                 " on which correct engines may differ; --all writes them too\n"));
+    print(fmt::format("Left out {} on which correct engines may differ; --all writes them too\n",
+                      counted(left_out, "case")));
   }
   return written > 0 ? kExitAsExpected : kExitNothingTested;
+}
+
+}  // namespace
+
+Action generate_command(CLI::App& command) {
+  auto a = std::make_shared<GenerateArguments>();
+  command.add_option("--suite", a->suite, "edges or workloads")->type_name("NAME")->required();
+  add_repeated(command, "-k", a->case_globs, "GLOB", "Only cases whose whole name matches");
+  add_repeated(command, "--op", a->operators, "NAME", "Only cases that use this operator");
+  command.add_option("--seed", a->seed, "(0)")->type_name("N");
+  command.add_option("--budget", a->budget, "About how many cases in all")->type_name("N");
+  command.add_flag("--all", a->keeps_open_cases, "Also cases on which correct engines may differ");
+  command.add_option("--out", a->out, "A new folder")->type_name("DIR")->required();
+  command.footer("Example:\n  conformance generate --suite edges --op MaxPool --out maxpool-cases");
+  return [a] { return generate_suite(*a); };
 }
 
 }  // namespace conformance

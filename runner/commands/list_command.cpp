@@ -2,12 +2,11 @@
 
 #include "reference/onnx_io/schemas.h"
 #include "reference/reference.h"
-#include "reports/text_table.h"
 #include "runner/commands/commands.h"
 #include "runner/config/backend_types.h"
-#include "runner/run/exit_code.h"
 #include "runner/run/selection.h"
 #include "suites/loader.h"
+#include "support/text_table.h"
 
 namespace conformance {
 namespace {
@@ -46,7 +45,7 @@ std::string list_operators(const Strings& suites) {
     }
     const auto note = [&](size_t column) {
       std::string& cell = rows.back()[column];
-      cell += concat(cell.empty() ? "" : " ", schema->version);
+      cell += fmt::format("{}{}", cell.empty() ? "" : " ", schema->version);
     };
     const bool has_kernel =
         builtin_registry().find(schema->domain, schema->op, schema->version) != nullptr;
@@ -56,9 +55,9 @@ std::string list_operators(const Strings& suites) {
     note(4);
     ++reached;
   }
-  return concat(format_table(rows, "lllll"), "\n", rows.size() - 1, " operators in ",
-                schemas.size(), " versions: ", implemented, " implemented, ", reached,
-                " reached by cases\n");
+  return fmt::format("{}\n{} operators in {} versions: {} implemented, {} reached by cases\n",
+                     format_table(rows, "lllll"), rows.size() - 1, schemas.size(), implemented,
+                     reached);
 }
 
 std::string list_cases(const Strings& suites) {
@@ -70,7 +69,7 @@ std::string list_cases(const Strings& suites) {
 std::string list_suites() {
   std::vector<Strings> rows = {{"suite", "cases"}};
   for (const std::string& name : builtin_suite_names()) {
-    rows.push_back({name, concat(cases_of({name}).size())});
+    rows.push_back({name, fmt::to_string(cases_of({name}).size())});
   }
   return format_table(rows, "lr");
 }
@@ -85,14 +84,29 @@ std::string list_backends() {
   return format_table(rows, "ll");
 }
 
-}  // namespace
-
-int list_command(const std::string& what, const Strings& suites) {
+int print_list(const std::string& what, const Strings& suites) {
   if (what == "operators") print(list_operators(suites));
   if (what == "cases") print(list_cases(suites));
   if (what == "suites") print(list_suites());
   if (what == "backends") print(list_backends());
   return kExitAsExpected;
+}
+
+}  // namespace
+
+Action list_command(CLI::App& command) {
+  struct Arguments {
+    std::string what = "operators";
+    Strings suites;
+  };
+  auto a = std::make_shared<Arguments>();
+  command.add_option("what", a->what, "(operators)")
+      ->check(CLI::IsMember({"operators", "cases", "suites", "backends"}));
+  add_repeated(command, "--suite", a->suites, "NAME|DIR", "Whose cases count (onnx-node)");
+  command.footer(
+      "Examples:\n  conformance list operators\n  conformance list cases --suite regressions\n"
+      "  conformance list suites\n  conformance list backends");
+  return [a] { return print_list(a->what, a->suites); };
 }
 
 }  // namespace conformance

@@ -1,17 +1,14 @@
 #include <algorithm>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reports/report_json.h"
-#include "reports/result_summary.h"
+#include "reports/results/result_summary.h"
 #include "reports/terminal.h"
-#include "reports/text_table.h"
-#include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
-#include "runner/config/scoped_variables.h"
-#include "runner/config/usage_error.h"
-#include "runner/run/exit_code.h"
+#include "runner/replay/replay.h"
 #include "runner/run/run.h"
+#include "support/process/host.h"
+#include "support/process/scoped_variables.h"
 
 namespace conformance {
 namespace {
@@ -19,9 +16,10 @@ namespace {
 Report run_again(const Report& recorded, const ReplayArguments& arguments) {
   const RunArguments run = plan_replay(recorded, arguments);
   const StringMap adopted = variables_to_adopt(recorded, run.config);
-  print(concat("Replaying with ", printable(run.config.string()), "\n"));
+  print(fmt::format("Replaying with {}\n", printable(run.config.path().string())));
   for (const auto& [name, value] : adopted) {
-    print(concat("  ", printable(concat(name, "=", shell_quote(value))), ", as in the report\n"));
+    print(fmt::format("  {}, as in the report\n",
+                      printable(fmt::format("{}={}", name, shell_quote(value)))));
   }
   const ScopedVariables scope(adopted);
   Report replayed = run_config(run, KeepResults::Yes).report;
@@ -32,14 +30,14 @@ Report run_again(const Report& recorded, const ReplayArguments& arguments) {
 std::string format_differences(const Report& recorded, const Report& replayed) {
   std::string text;
   for (const Difference& difference : environment_differences(recorded, replayed)) {
-    text += concat("  ", printable(describe(difference)), "\n");
+    text += fmt::format("  {}\n", printable(describe(difference)));
   }
   return text.empty() ? "Nothing that a report records of the environment differs.\n"
                       : "The environment differs (report -> here):\n" + text;
 }
 
 // What comes out as it did in the report is as expected as it was there.
-int exit_code(const Report& recorded, const Report& replayed) {
+int replay_exit_code(const Report& recorded, const Report& replayed) {
   int code = kExitAsExpected;
   for (const Result& result : replayed.results) {
     const auto then = std::ranges::find_if(recorded.results, [&](const Result& r) {
@@ -54,9 +52,7 @@ int exit_code(const Report& recorded, const Report& replayed) {
   return replayed.results.empty() ? kExitNothingTested : code;
 }
 
-}  // namespace
-
-int replay_command(const ReplayArguments& arguments) {
+int replay_case(const ReplayArguments& arguments) {
   require_apart(arguments.report, arguments.out);
   const Report recorded = select_for_replay(read_report(arguments.report), arguments);
   const Report replayed = run_again(recorded, arguments);
@@ -70,14 +66,29 @@ int replay_command(const ReplayArguments& arguments) {
   for (const Result& result : recorded.results) {
     const std::string difference = result_difference(result, find_counterpart(result, replayed));
     if (difference.empty()) continue;
-    differences += concat(
-        "  ", printable(concat(case_label(result), " on ", result.backend, ": ", difference)),
-        "\n");
+    differences += fmt::format("  {}\n", printable(fmt::format("{} on {}: {}", case_label(result),
+                                                               result.backend, difference)));
   }
   text += differences.empty() ? "The result is the same as in the report.\n"
                               : "The result differs:\n" + differences;
   print(text + format_differences(recorded, replayed));
-  return exit_code(recorded, replayed);
+  return replay_exit_code(recorded, replayed);
+}
+
+}  // namespace
+
+Action replay_command(CLI::App& command) {
+  auto a = std::make_shared<ReplayArguments>();
+  command.add_option("report", a->report, "report.json, or its folder")
+      ->type_name("PATH")
+      ->required();
+  command.add_option("case", a->case_name)->type_name("NAME")->required();
+  add_config(command, "--config", a->config, "In place of the report's");
+  add_repeated(command, "--suite", a->suites, "NAME|DIR", "Where the case is on this machine");
+  add_repeated(command, "--backend", a->backends, "NAME", "In place of those on which it failed");
+  command.add_option("--out", a->out, "(conformance-out/replay)")->type_name("DIR");
+  command.footer("Example:\n  conformance replay from-ci/report.json test_averagepool_2d_ceil");
+  return [a] { return replay_case(*a); };
 }
 
 }  // namespace conformance

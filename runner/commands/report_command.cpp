@@ -1,18 +1,21 @@
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
 #include "reports/report_json.h"
-#include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
-#include "runner/commands/output_draft.h"
-#include "runner/config/usage_error.h"
 #include "runner/gate/gate_output.h"
-#include "runner/merge/merge.h"
-#include "runner/run/exit_code.h"
 
 namespace conformance {
 namespace {
+
+struct ReportArguments {
+  fs::path report;  // or a gate.json
+  std::string format = "markdown";
+  fs::path out;       // standard output if empty
+  fs::path baseline;  // to show the gate from there to `report`
+  GateOptions gate;
+};
 
 // Of a folder, its report; or else its gate.json.
 fs::path input_file(const fs::path& path) {
@@ -49,32 +52,16 @@ std::string convert(const fs::path& input, const ReportArguments& arguments) {
   } catch (const BadReport&) {
     std::string text = read_file(input);
     if (!is_gate_json(text)) throw;
-    require<UsageError>(arguments.format == "html" && arguments.baseline.empty(), input.string(),
-                        " is a gate's result, which takes only --format html; for other formats,"
-                        " pass the candidate's report and --baseline");
+    require<UsageError>(arguments.format == "html" && arguments.baseline.empty(),
+                        "{} is a gate's result, which takes only --format html; for other formats, "
+                        "pass the candidate's report and --baseline",
+                        input.string());
     return to_html({.gate_json = std::move(text)});
   }
   return convert_report(report, fs::absolute(input).parent_path(), arguments);
 }
 
-}  // namespace
-
-void clear_ci_outputs(const CiOutputs& ci) {
-  if (ci.junit.empty() || fs::is_other(fs::status(ci.junit))) return;
-  require<FileError>(!fs::is_directory(ci.junit), ci.junit.string(),
-                     " is a folder; give --junit a file");
-  if (fs::is_symlink(ci.junit)) return;
-  if (fs::exists(ci.junit)) fs::remove(ci.junit);
-  require_writable(ci.junit.parent_path(), "choose another --junit");
-}
-
-void write_ci_outputs(const Report& report, const Digest& digest, const CiOutputs& ci) {
-  const std::string problem = why_nothing_was_tested(report, digest);
-  if (!ci.junit.empty()) write_file_atomically(ci.junit, report_to_junit(report, problem));
-  if (!ci.no_step_summary) append_step_summary(report_to_markdown(report, digest, problem));
-}
-
-int report_command(const ReportArguments& arguments) {
+int write_in_format(const ReportArguments& arguments) {
   const GateOptions& gate = arguments.gate;
   require<UsageError>(
       !arguments.baseline.empty() ||
@@ -84,8 +71,8 @@ int report_command(const ReportArguments& arguments) {
   const fs::path out = output_file(arguments);
   for (const fs::path& source : {input, report_file(arguments.baseline)}) {
     std::error_code absent;
-    require<UsageError>(!fs::equivalent(source, out, absent), "that would overwrite ",
-                        source.string(), "; choose another --out");
+    require<UsageError>(!fs::equivalent(source, out, absent),
+                        "that would overwrite {}; choose another --out", source.string());
   }
   const std::string text = convert(input, arguments);
   if (out.empty()) {
@@ -96,13 +83,24 @@ int report_command(const ReportArguments& arguments) {
   return kExitAsExpected;
 }
 
-int merge_command(const std::vector<fs::path>& reports, const fs::path& out, const CiOutputs& ci) {
-  clear_ci_outputs(ci);
-  const Report merged = merge_shards(reports, out);
-  write_report(merged, out);
-  const Digest digest(merged.results);
-  write_ci_outputs(merged, digest, ci);
-  return finish_with_report(merged, digest, out);
+}  // namespace
+
+Action report_command(CLI::App& command) {
+  auto a = std::make_shared<ReportArguments>();
+  command.add_option("report", a->report, "report.json or gate.json, or its folder")
+      ->type_name("PATH")
+      ->required();
+  command.add_option("--format", a->format, "(markdown)")
+      ->check(CLI::IsMember({"html", "junit", "markdown"}));
+  command.add_option("--out", a->out, "In place of standard output")->type_name("FILE");
+  command.add_option("--baseline", a->baseline, "Show the gate from this report")
+      ->type_name("REPORT");
+  add_gate_options(command, a->gate);
+  command.footer(
+      "Examples:\n  conformance report conformance-out --format html --out report.html\n"
+      "  conformance report new --baseline old --format html --out gate.html\n"
+      "  conformance report conformance-out --format junit --out junit.xml");
+  return [a] { return write_in_format(*a); };
 }
 
 }  // namespace conformance

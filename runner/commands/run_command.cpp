@@ -1,52 +1,14 @@
-#include <algorithm>
-#include <cstdio>
 
-#include "reference/core/errors.h"
-#include "reports/coverage.h"
-#include "reports/report_json.h"
-#include "reports/terminal.h"
-#include "reports/text_table.h"
-#include "runner/commands/ci_commands.h"
 #include "runner/commands/commands.h"
-#include "runner/config/glob.h"
-#include "runner/config/usage_error.h"
-#include "runner/run/exit_code.h"
+#include "runner/commands/run_output.h"
+#include "runner/commands/shipped_configs.h"
 #include "runner/run/run.h"
-#include "runner/supervise/interrupt.h"
+#include "support/process/interrupt.h"
 
 namespace conformance {
 namespace {
 
-std::string format_provenance(const Report& report) {
-  std::string text = concat(report.environment.host, ", ", report.environment.cpu, "\n");
-  for (const auto& [name, value] : report.environment.variables) {
-    text += concat("  ", name, "=", value, "\n");
-  }
-  for (const BackendInfo& backend : report.backends) {
-    text += concat(backend.name, " ", backend.version, "\n");
-    for (const LoadedFile& file : backend.files)
-      text += concat("  ", file.sha256, "  ", file.path, "\n");
-  }
-  text.pop_back();
-  return concat("Ran on ", printable(text, "  "), "\n");
-}
-
-}  // namespace
-
-int finish_with_report(const Report& report, const Digest& digest, const fs::path& out) {
-  print(format_report(report, digest, TerminalStyle::detect()));
-  const std::string problem = why_nothing_was_tested(report, digest);
-  const int64_t unexpected = digest.unexpected.count;
-  const std::string verdict =
-      unexpected > 0 ? counted(unexpected, "unexpected result") : "Every result is as expected";
-  print(concat("\n", problem.empty() ? verdict + ". " : "", describe_coverage(digest),
-               ". Report: ", printable((out / "report.json").string()), "\n"));
-  if (!problem.empty())
-    std::fputs(concat("conformance: ", printable(problem, "  "), "\n").c_str(), stderr);
-  return exit_code_of(report, digest);
-}
-
-int run_command(const RunArguments& arguments) {
+int run_cases(const RunArguments& arguments) {
   clear_ci_outputs(arguments.ci);
   const auto [report, digest] =
       run_config(arguments, arguments.ci.junit.empty() ? KeepResults::No : KeepResults::Yes);
@@ -56,29 +18,26 @@ int run_command(const RunArguments& arguments) {
   return report.complete ? exit_code : 128 + interrupt_signal();
 }
 
-int show_command(const fs::path& path, const std::string& case_glob, const Strings& backends) {
-  Report report = read_report(path);
-  std::erase_if(report.results, [&](const Result& result) {
-    return !backends.empty() && std::ranges::count(backends, result.backend) == 0;
-  });
-  TerminalStyle style = TerminalStyle::detect();
-  if (!report.complete) print("This report is incomplete: the run was interrupted.\n\n");
-  if (case_glob.empty()) {
-    print(format_report(report, Digest(report.results), style) + "\n" + format_provenance(report));
-    return kExitAsExpected;
-  }
+}  // namespace
 
-  style.most_elements = style.most_lines = SIZE_MAX;
-  std::string text;
-  Strings names;
-  for (const Result& result : report.results) {
-    if (glob_matches(case_glob, result.case_name)) text += format_result(result, style) + "\n";
-    if (names.empty() || names.back() != result.case_name) names.push_back(result.case_name);
-  }
-  require<UsageError>(!text.empty(), path.string(), ": ",
-                      unknown_name_message("case", case_glob, names));
-  print(text + format_provenance(report));
-  return kExitAsExpected;
+Action run_command(CLI::App& command) {
+  auto a = std::make_shared<RunArguments>();
+  add_config(command, "--config", a->config, "The suites and backends")->required();
+  command.add_option("--out", a->out, "Where report.json goes (conformance-out)")->type_name("DIR");
+  add_run_options(command, *a);
+  command.add_flag("--update-expectations", a->update_expectations,
+                   "Record these results as expected");
+  command.add_flag("--ignore-expectations", a->ignore_expectations,
+                   "Let every failure fail the run");
+  command.add_flag("--require-verdicts", a->require_verdicts, "Exit 2 if any case has no verdict");
+  add_ci_options(command, a->ci);
+  command.footer([] {
+    return "Examples:\n  conformance run --config default\n"
+           "  conformance run --config my.json --suite edges --op MaxPool\n"
+           "  conformance run --config my.json -k '*averagepool*' --update-expectations\n\n" +
+           describe_shipped_configs();
+  });
+  return [a] { return run_cases(*a); };
 }
 
 }  // namespace conformance

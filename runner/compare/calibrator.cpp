@@ -5,6 +5,7 @@
 #include <list>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/reference.h"
 #include "runner/compare/output_forms.h"
 #include "runner/verdict/noise_judge.h"
@@ -23,7 +24,7 @@ struct GaveUp : std::runtime_error {
 
 std::string noise_in_words(double relative_noise) {
   if (!(relative_noise < 1)) return "larger than the values";
-  return concat(std::lround(100 * relative_noise), "% of the values");
+  return fmt::format("{}% of the values", std::lround(100 * relative_noise));
 }
 
 bool is_refuted(const OpenOutput* output) {
@@ -150,8 +151,8 @@ class Calibrator::Trial {
     if (runs_.has_met_steps()) {
       return {Doubt::NearTie, "rounding near a tie may move them that far"};
     }
-    return {Doubt::TooNoisy, concat("a correct engine's rounding noise is ",
-                                    noise_in_words(calibration.relative_noise))};
+    return {Doubt::TooNoisy, fmt::format("a correct engine's rounding noise is {}",
+                                         noise_in_words(calibration.relative_noise))};
   }
 
   const Graph& graph_;
@@ -178,10 +179,10 @@ NoisyRuns Calibrator::runs_in(const Arithmetic& arithmetic) const {
                          reference_.results[data_set_].outputs);
     } catch (const Cancelled&) {
       if (settings.is_interrupted()) throw;
-      fail<GaveUp>("the reference needs over ", settings.timeout_seconds,
-                   " s for a run with rounding noise; raise --timeout");
+      fail<GaveUp>("the reference needs over {} s for a run with rounding noise; raise --timeout",
+                   number_text(settings.timeout_seconds));
     } catch (const LimitExceeded& error) {
-      fail<GaveUp>("in a run with rounding noise, ", error.what());
+      fail<GaveUp>("in a run with rounding noise, {}", error.what());
     } catch (const std::runtime_error&) {
       return std::nullopt;
     }
@@ -255,9 +256,10 @@ void Calibrator::try_narrow_sums(std::vector<OpenOutput*> outputs) const {
     outputs[i]->standard.calibration = std::make_shared<Calibration>(std::move(excused));
     const std::string_view format = arithmetic.sums->name;
     outputs[i]->undecided = {
-        Doubt::NarrowSums, concat("they are too far off for sums in float32, but not for sums in ",
-                                  format, R"(; give the backend "precision": "float32" or ")",
-                                  format, R"(_sums" for a verdict)")};
+        Doubt::NarrowSums,
+        fmt::format("they are too far off for sums in float32, but not for sums in {}; give the "
+                    "backend \"precision\": \"float32\" or \"{}_sums\" for a verdict",
+                    format, format)};
   }
 }
 

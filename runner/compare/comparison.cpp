@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
 #include "runner/compare/calibrator.h"
 #include "runner/compare/output_forms.h"
 #include "runner/compare/tensor_diff.h"
@@ -55,9 +55,9 @@ class Comparer {
 
   void compare(const Values& given) {
     if (given.size() != graph_.outputs.size()) {
-      return evidence_.faults.push_back(concat("it gave ", counted(std::ssize(given), "output"),
-                                               " for ", data_set_.name, ", but the model has ",
-                                               graph_.outputs.size()));
+      return evidence_.faults.push_back(fmt::format("it gave {} for {}, but the model has {}",
+                                                    counted(std::ssize(given), "output"),
+                                                    data_set_.name, graph_.outputs.size()));
     }
     if (!uses_stored_ && computed_ == nullptr) return hold_to_declarations(given);
     Values expected = uses_stored_ ? *data_set_.stored_outputs : computed_->outputs;
@@ -100,8 +100,8 @@ class Comparer {
     }
     const std::string& name = graph_.outputs[output].name;
     const auto because = [&](std::string_view reason) {
-      return concat("output '", name, "' is ", describe(actual), " and not ", describe(expected),
-                    ", but its shape depends on ", reason);
+      return fmt::format("output '{}' is {} and not {}, but its shape depends on {}", name,
+                         describe(actual), describe(expected), reason);
     };
     if (may_have_drawn_shape(output)) return {Doubt::RandomDraw, because("a random draw")};
     if (can_calibrate() && calibrator_.ties_change_shape_of(output)) {
@@ -125,7 +125,7 @@ class Comparer {
           name, actual, expected,
           describe(actual) == describe(expected)
               ? "its keys differ"
-              : concat("expected ", describe(expected), ", got ", describe(actual)));
+              : fmt::format("expected {}, got {}", describe(expected), describe(actual)));
     }
     const bool has_reference = have_same_structure(reference, expected);
     if (!actual.is_tensor()) {
@@ -166,7 +166,7 @@ class Comparer {
 
   void note_wrong_form(const std::string& name, const Value& actual, const Value& expected,
                        std::string message) {
-    evidence_.faults.push_back(concat("output '", name, "': ", message));
+    evidence_.faults.push_back(fmt::format("output '{}': {}", name, message));
     OutputDiff& diff = comparison_.outputs.emplace_back(
         OutputDiff{.name = name, .data_set = data_set_.name, .message = std::move(message)});
     ComparedOutput& compared = comparison_.compared.emplace_back();
@@ -242,7 +242,7 @@ class Comparer {
     note_undecided({Doubt::RandomDraw, "they depend on a random draw"});
     if (!is_mostly_non_finite(output)) return;
     evidence_.faults.push_back(
-        concat("output '", output.name, "' is mostly NaN or infinite, which no draw explains"));
+        fmt::format("output '{}' is mostly NaN or infinite, which no draw explains", output.name));
   }
 
   void note_undecided(const Explanation& why) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "runner/compare/reference_run.h"
 #include "runner/config/tolerance.h"
 #include "runner/verdict/verdict.h"

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "reference/onnx_io/operator_names.h"
 #include "runner/verdict/stored_outputs.h"
 
 namespace conformance {
@@ -29,7 +30,7 @@ bool needs_bounds(const Comparison& comparison) {
 Judge::Judge(const Case& test_case, std::string case_name, JudgeSettings settings)
     : case_(test_case),
       case_name_(std::move(case_name)),
-      operators_(operators_of(test_case.model)),
+      operators_(operator_spellings(test_case.model)),
       settings_(std::move(settings)),
       // Stored outputs settle most cases without bounds, which cost more than the values.
       reference_(run(!std::ranges::all_of(test_case.data_sets, [](const DataSet& set) {
@@ -197,7 +198,7 @@ void Judge::consider_other_readings(const CaseOutputs& actual, const ReferenceRu
   }
   if (wrong_reading.empty()) return;
   evidence.remark =
-      concat("it is what you get if ", wrong_reading, ", a reading that engines agree is wrong");
+      fmt::format("it is what you get if {}, a reading that engines agree is wrong", wrong_reading);
 }
 
 }  // namespace conformance

@@ -21,7 +21,7 @@ class Judge {
   Judge(const Case& test_case, std::string case_name, JudgeSettings settings);
 
   const ReferenceRun& reference() const { return reference_; }
-  const Strings& operators() const { return operators_; }
+
   // What holds of the case, whoever runs it.
   Strings case_flags() const;
 
@@ -51,7 +51,7 @@ class Judge {
 
   const Case& case_;
   std::string case_name_;
-  Strings operators_;
+  Strings operators_;  // in every spelling, for the overrides of the tolerance
   JudgeSettings settings_;
   ReferenceRun reference_;  // with bounds, once a run with them has succeeded
   std::map<Arithmetic, ReferenceRun> other_runs_;  // those in a narrow arithmetic, and failed ones

@@ -1,5 +1,3 @@
-#include "backends/protocol/numerical_notes.h"
-
 #include <gmock/gmock.h>
 
 #include <bit>
@@ -8,6 +6,7 @@
 #include <numbers>
 #include <random>
 
+#include "backends/protocol/numerical_notes.h"
 #include "reference/onnx_io/text_format.h"
 #include "runner/compare/judge.h"
 
@@ -78,8 +77,9 @@ class NotedEngine : public testing::Test {
 
   static Decision judge(const std::string& node, int opset, Values inputs, const Tensor& y,
                         const Strings& notes) {
-    const std::string text = concat(R"(<ir_version: 7, opset_import: ["" : )", opset,
-                                    "]> g (float[] a, float[] b) => (float[] y) {", node, "}");
+    const std::string text = fmt::format(
+        "<ir_version: 7, opset_import: [\"\" : {}]> g (float[] a, float[] b) => (float[] y) {{{}}}",
+        opset, node);
     const Case test_case{.model = parse_model(parse_text_case(text).model_bytes),
                          .data_sets = {{"set", std::move(inputs)}}};
     const protocol::NumericalNotes noted(notes);

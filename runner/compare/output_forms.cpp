@@ -4,10 +4,10 @@
 #include <cmath>
 #include <tuple>
 
-#include "reference/core/text.h"
 #include "reference/exec/interpreter.h"
 #include "reference/geometry/axes.h"
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -17,7 +17,7 @@ std::map<std::string, size_t> positions_by_key(const Value& map) {
   const Tensor& keys = map.keys();
   std::map<std::string, size_t> positions;
   for (int64_t i = 0; i < keys.size(); ++i) {
-    positions[keys.dtype() == DType::String ? keys.string(i) : concat(keys.integer(i))] = i;
+    positions[keys.dtype() == DType::String ? keys.string(i) : fmt::to_string(keys.integer(i))] = i;
   }
   return positions;
 }
@@ -75,13 +75,13 @@ std::vector<std::pair<std::string, Value>> labelled_items(const Value& container
   std::vector<std::pair<std::string, Value>> items;
   if (container.kind() == ValueKind::Map) {
     for (const auto& [key, position] : positions_by_key(container)) {
-      items.emplace_back(concat("[", key, "]"), container.items()[position]);
+      items.emplace_back(fmt::format("[{}]", key), container.items()[position]);
     }
     return items;
   }
   const bool is_optional = container.kind() == ValueKind::Optional;
   for (const Value& item : container.items()) {
-    items.emplace_back(is_optional ? "" : concat("[", items.size(), "]"), item);
+    items.emplace_back(is_optional ? "" : fmt::format("[{}]", items.size()), item);
   }
   return items;
 }
@@ -101,8 +101,9 @@ std::string declaration_violation(const Graph& graph, const Values& inputs, size
   for (size_t axis = 0; axis < declared.symbols.size(); ++axis) {
     const auto known = lengths.find(declared.symbols[axis]);
     if (known == lengths.end() || known->second == value.tensor().shape()[axis]) continue;
-    return concat("it is ", describe(value), ", but the model declares axis ", axis, " as '",
-                  known->first, "', which is ", known->second, " in the inputs");
+    return fmt::format(
+        "it is {}, but the model declares axis {} as '{}', which is {} in the inputs",
+        describe(value), axis, known->first, known->second);
   }
   return {};
 }

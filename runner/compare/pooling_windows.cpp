@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/node_traits.h"
 #include "reference/ops/pooling/pooling_geometry.h"
 
 namespace conformance {
 namespace {
-
-constexpr std::string_view kPools[] = {"AveragePool",       "MaxPool",       "LpPool",
-                                       "GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"};
 
 // What the right sum must have been divided by to give the actual value.
 std::optional<double> implied_divisor(const ElementDiff& element, int64_t divisor) {
@@ -24,10 +22,6 @@ std::optional<double> implied_divisor(const ElementDiff& element, int64_t diviso
 
 }  // namespace
 
-bool is_pool(const Node& node) {
-  return node.schema != nullptr && std::ranges::count(kPools, node.op) > 0;
-}
-
 Strings PoolingWindows::Pool::flags_of(const Window& window) const {
   Strings flags;
   if (window.overhang > 0) flags.emplace_back(kOverhangFlag);
@@ -40,8 +34,9 @@ Strings PoolingWindows::Pool::flags_of(const Window& window) const {
 
 void PoolingWindows::note(const Call& call) {
   const Node& node = call.node();
-  if (!is_pool(node)) return;
-  const Pool pool{pooling_geometry(call), node.op.ends_with("AveragePool"),
+  const Traits& traits = traits_of(node);
+  if (!traits.is_pool()) return;
+  const Pool pool{pooling_geometry(call), traits.windows == Windows::Averaging,
                   call.has("count_include_pad"), call.flag_or("count_include_pad", false)};
   if (std::ranges::any_of(pool.geometry.axes, &WindowAxis::dropped_last_window)) {
     case_flags_.emplace("ceil_mode_window_dropped");

@@ -6,13 +6,11 @@
 
 #include "reference/exec/call.h"
 #include "reference/geometry/sliding_window.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
 
 namespace conformance {
 
 inline constexpr std::string_view kOverhangFlag = "ceil_mode_overhang";
-
-bool is_pool(const Node& node);
 
 // The windows of the pooling nodes of one run of the reference, for the contract's window flags.
 class PoolingWindows {

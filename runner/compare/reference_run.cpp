@@ -5,9 +5,9 @@
 #include <cstring>
 #include <utility>
 
+#include "reference/core/limit_settings.h"
 #include "reference/reference.h"
 #include "runner/noise/wider_bounds.h"
-#include "text/limit_settings.h"
 
 namespace conformance {
 namespace {
@@ -83,15 +83,16 @@ ReferenceRun run_case_on_reference(const Case& test_case, const ReferenceSetting
     return run;
   } catch (const Cancelled&) {
     if (settings.is_interrupted()) throw;
-    return {Status::Timeout, concat("the reference needs over ", settings.timeout_seconds, " s")};
+    return {Status::Timeout,
+            fmt::format("the reference needs over {} s", number_text(settings.timeout_seconds))};
   } catch (const Unsupported& error) {
     return {Status::Unsupported, error.what()};
   } catch (const InvalidModel& error) {
     return {Status::InvalidCase, error.what()};
   } catch (const LimitExceeded& error) {
     // Past a limit that the user has set, no backend is to try the case either.
-    return {names_a_limit(error.what()) ? Status::InvalidCase : Status::RunError,
-            with_limit_remedy(error.what())};
+    return {error.setting.empty() ? Status::RunError : Status::InvalidCase,
+            message_with_remedy(error)};
   } catch (const std::exception& error) {
     return {Status::RunError, error.what()};
   }

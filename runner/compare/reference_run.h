@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "reference/exec/run.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "runner/compare/output_windows.h"
 #include "runner/compare/pooling_windows.h"
 #include "runner/compare/work.h"

@@ -4,11 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/snapshot.h"
+#include "support/json/json_file.h"
 
 namespace conformance {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr int64_t kMostPerTensor = int64_t{128} * 128;
 constexpr int64_t kMostPerResult = 4 * kMostPerTensor;  // of its outputs; so four always fit
@@ -182,7 +181,7 @@ void write_snapshot(const Result& result, const std::vector<ComparedOutput>& com
   std::error_code absent;
   fs::remove(path, absent);  // the folder was the worker's, so this might be a link
   try {
-    write_file(path, json.dump(-1, ' ', false, Json::error_handler_t::replace));
+    write_file(path, json_text(json));
   } catch (const FileError&) {
     fs::remove(path, absent);  // the verdict stands without it, and the page says that it is gone
   }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "reference/onnx_io/files.h"
 #include "runner/compare/comparison.h"
+#include "support/files.h"
 
 namespace conformance {
 

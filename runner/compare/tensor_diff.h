@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "runner/verdict/verdict.h"
 
 namespace conformance {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
 
 namespace conformance {
 namespace {
@@ -23,23 +23,10 @@ int64_t elements_in(const Values& values) {
 }
 
 int64_t terms_per_element(const Call& call, int64_t read, int64_t written) {
-  const std::string& op = call.node().op;
-  if (call.node().function) return 1;
-  if (op.starts_with("MatMul")) return call.tracked(0).dim(-1);
-  if (op == "Gemm") return call.tracked(0).dim(call.flag("transA") ? 0 : 1);
-  if (op.starts_with("Conv")) {
-    const Tensor& weights = call.tracked(1);
-    return weights.size() / std::max<int64_t>(weights.dim(op == "ConvTranspose" ? 1 : 0), 1);
-  }
-  if (op.ends_with("Pool") && call.has("kernel_shape")) {
-    return element_count(call.integers("kernel_shape"));
-  }
-  for (const std::string_view part : {"Attention", "DFT", "Det", "Einsum", "GRU", "LSTM", "RNN",
-                                      "STFT", "QLinear", "DeformConv"}) {
-    if (op.find(part) != std::string::npos) return std::lround(std::sqrt(read));
-  }
-  const bool reduces = op.starts_with("Reduce") || op.starts_with("Global");
-  return reduces ? read / written : 1;
+  const Traits& traits = traits_of(call.node());
+  if (traits.cost == Cost::Terms) return traits.terms(call);
+  if (traits.cost == Cost::Superlinear) return std::lround(std::sqrt(read));
+  return traits.cost == Cost::Reduction ? read / written : 1;
 }
 
 }  // namespace
@@ -57,7 +44,7 @@ void Work::note(const Call& call, const Values& outputs) {
       if (value.is_tensor()) types.insert(value.tensor().dtype());
     }
   }
-  const OperatorTraits traits = traits_of(call);
+  const CallTraits traits = traits_of(call);
   has_steps = has_steps || traits.steps != Steps::None;
   if (traits.terms > 1 && info(call.tracked(0).dtype()).bits == 16) {
     narrow_sums = call.tracked(0).dtype();

@@ -1,19 +1,19 @@
 #include "runner/config/config.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include <cstdlib>
-#include "reference/core/errors.h"
-#include "runner/commands/output_draft.h"
+#include "reference/core/limit_settings.h"
+#include "reference/core/require.h"
 #include "runner/config/arithmetic.h"
 #include "runner/config/backend_types.h"
-#include "runner/config/json_view.h"
-#include "runner/config/usage_error.h"
+#include "runner/config/iree_config.h"
 #include "runner/config/variables.h"
-#include "runner/iree_config/iree_config.h"
 #include "suites/generated.h"
-#include "text/limit_settings.h"
+#include "support/json/json_view.h"
+#include "support/output_draft.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -127,7 +127,7 @@ BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
   BackendConfig backend{.name = type.name, .type = type.name};
   if (const auto name = json.find("name")) backend.name = name->text();
   if (backend.name.empty() || backend.name == kReferenceBackend) {
-    json.reject(concat("a backend cannot be named '", backend.name, "'; choose another name"));
+    json.reject(fmt::format("a backend cannot be named '{}'; choose another name", backend.name));
   }
   if (const auto env = json.find("env")) backend.env = read_table(*env);
   if (const auto optional = json.find("optional")) backend.is_optional = optional->flag();
@@ -144,7 +144,7 @@ BackendConfig read_backend(const JsonView& json, const fs::path& folder) {
     if (!spec.is_required && !json.find(spec.key)) continue;
     options[spec.key] = read_option(json.at(spec.key), spec, folder);
   }
-  backend.options = options.dump(-1, ' ', false, Json::error_handler_t::replace);
+  backend.options = json_text(options);
   return backend;
 }
 
@@ -153,7 +153,7 @@ std::vector<BackendConfig> read_backends(const JsonView& json, const fs::path& f
   for (const JsonView& item : json.items()) {
     BackendConfig backend = read_backend(item, folder);
     if (std::ranges::count(backends, backend.name, &BackendConfig::name) > 0) {
-      item.reject(concat("two backends are named '", backend.name, "'; give each its own name"));
+      item.reject(fmt::format("two backends are named '{}'; give each its own name", backend.name));
     }
     backends.push_back(std::move(backend));
   }
@@ -165,16 +165,23 @@ void read_limits(const JsonView& json) {
   for (const auto& [name, value] : json.members()) set_limit(name, value.integer(1));
 }
 
-// A config may raise the limit on its own depth, so it is read before that limit is known.
-void put_limits_in_force(const fs::path& path, bool is_iree) {
+// A config may raise the limit on its own depth, so it is parsed before that limit is known.
+void put_limits_in_force(const std::string& text, const fs::path& path, bool is_iree) {
   reset_limits();
   if (!is_iree) {
     set_limit("json_depth", kDeepestSetting);
-    const Json json = read_json_file(path);
+    const Json json = parse_json_text(text, path);
     reset_limits();
     if (const auto chosen = JsonView(json, path).find("limits")) read_limits(*chosen);
   }
   read_limits_variable();
+}
+
+// A descriptor, as in `--config <(...)`, lies in no folder of the user's.
+fs::path folder_of(const fs::path& config) {
+  const fs::path folder = config.parent_path();
+  return folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd" ? fs::current_path()
+                                                                              : folder;
 }
 
 void read_config(const JsonView& json, Config& config) {
@@ -182,7 +189,7 @@ void read_config(const JsonView& json, Config& config) {
                    "jobs", "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
                    "reference_expectations"});
   if (const auto schema = json.find("$schema")) schema->text();
-  const fs::path folder = config.path.parent_path();
+  const fs::path& folder = config.folder;
   if (const auto suites = json.find("suites")) {
     config.suites = suites->texts();
     for (std::string& suite : config.suites) suite = resolve_suite(suite, folder);
@@ -213,16 +220,16 @@ std::string resolve_suite(const std::string& suite, const fs::path& folder) {
                                                               : absolute_from(folder, suite);
 }
 
-Config load_config(const fs::path& path) {
-  require<UsageError>(fs::exists(path) && !fs::is_directory(path), "the config ", path.string(),
-                      " is not a file; pass one such as configs/default.json to --config");
-  Config config{.path = absolute_from(fs::current_path(), path)};
-  const bool is_iree = is_iree_config(path);
-  put_limits_in_force(path, is_iree);
-  if (is_iree) {
-    read_iree_config(config);
+Config load_config(const ConfigFile& file) {
+  const fs::path& path = file.path();
+  const std::string text = file.text();
+  Config config{.path = absolute_from(fs::current_path(), path), .is_iree = is_iree_config(text)};
+  config.folder = folder_of(config.path);
+  put_limits_in_force(text, path, config.is_iree);
+  if (config.is_iree) {
+    read_iree_config(text, config);
   } else {
-    Json json = read_json_file(path);
+    Json json = parse_json_text(text, path);
     config.variables = expand_variables(json, path);
     read_config(JsonView(json, path), config);
   }

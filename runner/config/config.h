@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/config/config_file.h"
 #include "runner/config/tolerance.h"
 #include "runner/expectations/expectations.h"
 
@@ -33,6 +34,8 @@ struct BackendConfig {
 
 struct Config {
   fs::path path;                   // absolute
+  fs::path folder;                 // where its relative paths start
+  bool is_iree = false;            // it is one of iree-test-suites
   Strings suites = {"onnx-node"};  // built-in names, or absolute paths
   Strings replaced_suites;         // the config's own, where --suite took their place
   std::vector<BackendConfig> backends;
@@ -48,7 +51,7 @@ struct Config {
 };
 
 // Also puts its limits in force. What it throws names the file, the place and the remedy.
-Config load_config(const fs::path& path);
+Config load_config(const ConfigFile& file);
 
 // A built-in suite's name as it is; any other as an absolute path that starts at `folder`.
 std::string resolve_suite(const std::string& suite, const fs::path& folder);

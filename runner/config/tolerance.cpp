@@ -4,10 +4,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "reference/core/errors.h"
-#include "runner/config/glob.h"
-#include "runner/config/json_view.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
+#include "support/glob.h"
+#include "support/json/json_view.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -81,11 +81,11 @@ std::string rule_text(const ToleranceRule& rule) {
     case Kind::Xla:
       return "xla";
     case Kind::Ulp:
-      return concat("ulp:", rule.ulps);
+      return fmt::format("ulp:{}", rule.ulps);
     case Kind::Explicit:
       break;
   }
-  return concat("rtol=", rule.rtol, ",atol=", rule.atol);
+  return fmt::format("rtol={},atol={}", number_text(rule.rtol), number_text(rule.atol));
 }
 
 }  // namespace
@@ -107,8 +107,9 @@ ToleranceRule parse_tolerance_rule(const std::string& text) {
     return rule;
   }
   if (text.starts_with("rtol") || text.starts_with("atol")) {
-    throw UsageError(concat("the tolerance rule '", text,
-                            "' must give two numbers of 0 or more, as in rtol=1e-3,atol=1e-7"));
+    throw UsageError(fmt::format(
+        "the tolerance rule '{}' must give two numbers of 0 or more, as in rtol=1e-3,atol=1e-7",
+        text));
   }
   throw UsageError(unknown_name_message(
       "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
@@ -130,10 +131,10 @@ ToleranceRule Tolerances::rule_for(const std::string& case_name,
 std::string describe(const Tolerances& tolerances) {
   std::string text = rule_text(tolerances.rule);
   for (const Tolerances::Override& entry : tolerances.overrides) {
-    text += concat("; ", rule_text(entry.rule));
-    if (!entry.op.empty()) text += concat(" for op ", entry.op);
-    if (entry.dtype != DType::Undefined) text += concat(" for type ", name_of(entry.dtype));
-    if (!entry.case_glob.empty()) text += concat(" for case ", entry.case_glob);
+    text += fmt::format("; {}", rule_text(entry.rule));
+    if (!entry.op.empty()) text += fmt::format(" for op {}", entry.op);
+    if (entry.dtype != DType::Undefined) text += fmt::format(" for type {}", name_of(entry.dtype));
+    if (!entry.case_glob.empty()) text += fmt::format(" for case {}", entry.case_glob);
   }
   return text;
 }

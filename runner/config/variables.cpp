@@ -5,8 +5,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
@@ -19,16 +18,17 @@ class Expander {
 
   void expand(Json& json, const std::string& place) {
     if (json.is_string()) {
-      place_ = concat(file_.string(), ": ", place);
+      place_ = fmt::format("{}: {}", file_.string(), place);
       const std::string& text = json.get_ref<const std::string&>();
       // A path or an argument would end there.
-      require<UsageError>(text.find('\0') == std::string::npos, place_, " holds a NUL; remove it");
+      require<UsageError>(text.find('\0') == std::string::npos, "{} holds a NUL; remove it",
+                          place_);
       json = expand(std::string_view(text));
     }
     if (!json.is_structured()) return;
     for (const auto& [key, item] : json.items()) {
-      expand(item, json.is_array() ? concat(place, "[", key, "]")
-                                   : concat(place, place.empty() ? "" : ".", key));
+      expand(item, json.is_array() ? fmt::format("{}[{}]", place, key)
+                                   : fmt::format("{}{}{}", place, place.empty() ? "" : ".", key));
     }
   }
 
@@ -57,7 +57,7 @@ class Expander {
       if (text[at] == '{') ++depth;
       if (text[at] == '}' && --depth == 0) return at;
     }
-    fail<UsageError>(place_, ": '", text, "' lacks its '}'");
+    fail<UsageError>("{}: '{}' lacks its '}}'", place_, text);
   }
 
   std::string value_of(std::string_view reference) {
@@ -66,8 +66,10 @@ class Expander {
     const bool has_default = separator != std::string_view::npos;
     const char* value = std::getenv(name.c_str());
     if (value != nullptr && (*value != '\0' || !has_default)) return read[name] = value;
-    require<UsageError>(has_default, place_, ": the environment variable ", name,
-                        " is not set; set it, or write ${", name, ":-default}");
+    require<UsageError>(
+        has_default,
+        "{}: the environment variable {} is not set; set it, or write ${{{}:-default}}", place_,
+        name, name);
     return expand(reference.substr(separator + 2));
   }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "runner/config/json_view.h"
+#include "support/json/json_view.h"
 
 namespace conformance {
 

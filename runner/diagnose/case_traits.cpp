@@ -4,8 +4,8 @@
 #include <set>
 
 #include "reference/core/schema.h"
-#include "reference/core/text.h"
-#include "reports/findings.h"
+#include "reports/results/findings.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -58,7 +58,7 @@ Setting setting_of(const Attribute& attribute) {
   Strings words = strings;
   for (const double number : numbers) words.push_back(setting_text(number));
   if (words.empty()) return {};
-  return words.size() == 1 ? words[0] : concat("[", join(words, ", "), "]");
+  return words.size() == 1 ? words[0] : fmt::format("[{}]", join(words, ", "));
 }
 
 void add_case_traits(const Case& test_case, Result& result) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "suites/loader.h"
 
 namespace conformance {

@@ -4,19 +4,19 @@
 #include <set>
 
 #include "reference/reference.h"
-#include "reports/findings.h"
+#include "reports/results/findings.h"
+#include "runner/diagnose/hypothesis.h"
 #include "runner/diagnose/rewrites.h"
-#include "runner/diagnose/rival.h"
 #include "runner/diagnose/storage_faults.h"
 #include "runner/diagnose/window_faults.h"
 
 namespace conformance {
 namespace {
 
-// What the rivals of one result may cost together, in Work::operations.
+// What the hypotheses of one result may cost together, in Work::operations.
 constexpr int64_t kBudget = 30'000'000;
-constexpr int64_t kFewestRivals = 2;
-constexpr int64_t kMostRivals = 200;
+constexpr int64_t kFewestHypotheses = 2;
+constexpr int64_t kMostHypotheses = 200;
 
 int64_t highest_rank(const Case& test_case, const Observation& observation) {
   int64_t rank = 0;
@@ -38,7 +38,7 @@ std::vector<Rewrite> rewrites_of(const Graph& graph, int64_t rank) {
   std::vector<Rewrite> all;
   std::set<std::string> seen;
   for_each_node(graph, [&](const Node& node) {
-    if (node.schema == nullptr || node.op == "Constant") return;
+    if (node.schema == nullptr || node.is("Constant")) return;
     std::vector<Rewrite> rewrites = attribute_rewrites(node, rank);
     std::ranges::move(version_rewrites(node), std::back_inserter(rewrites));
     for (Rewrite& rewrite : rewrites) {
@@ -58,10 +58,10 @@ std::vector<Rewrite> rewrites_of(const Graph& graph, int64_t rank) {
   return all;
 }
 
-// Whether no element contradicts `rival`, if only because it is undefined or has a wide bound.
-bool admits(const Tensors& rival, const Tensors& actual) {
-  return std::ranges::equal(actual, rival, [](const Tensor& got, const Tensor& computed) {
-    return have_same_form(got, computed) && !Agreement(got, computed).has_mismatch();
+// Whether no element contradicts `hypothesis`, if only because it is undefined or has a wide bound.
+bool admits(const Tensors& hypothesis, const Tensors& actual) {
+  return std::ranges::equal(actual, hypothesis, [](const Tensor& got, const Tensor& computed) {
+    return have_same_shape_and_type(got, computed) && !Agreement(got, computed).has_mismatch();
   });
 }
 
@@ -81,7 +81,7 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
   if (!observation.has_wrong_output()) return {};
 
   int64_t runs_left = std::clamp(kBudget / std::max<int64_t>(reference.work.operations, 1),
-                                 kFewestRivals, kMostRivals);
+                                 kFewestHypotheses, kMostHypotheses);
   std::vector<Diagnosis> found = find_window_faults(judge, observation);
   // Ties that would be too weak alone are listed too, once there is a cause to tie with.
   std::vector<Diagnosis> matches;
@@ -94,7 +94,7 @@ std::vector<Diagnosis> diagnose(Judge& judge, const CaseOutputs& actual) {
     if (is_version && has_other_version.contains(rewrite.diagnosis.op)) continue;
     if (runs_left-- <= 0) break;
     const std::optional<Tensors> outputs =
-        run_rival(judge, rewritten(model, rewrite.change), builtin_registry(), true);
+        run_hypothesis(judge, rewritten(model, rewrite.change), builtin_registry(), true);
     if (!outputs) continue;
     const std::string subject = rewrite.diagnosis.op + " " + rewrite.diagnosis.attribute;
     if (!observation.is_explained_by(*outputs, Prior::Likely)) {

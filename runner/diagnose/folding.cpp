@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -43,7 +43,7 @@ class Folding {
     std::vector<double> values = old.numbers();
     for (size_t i = 0; i < values.size(); ++i)
       values[i] = rule(values[i], i * maps / values.size());
-    name = concat("conformance.folded/", graph_.initializers.size());
+    name = fmt::format("conformance.folded/{}", graph_.initializers.size());
     graph_.initializers.push_back({name, Tensor::of_numbers(old.dtype(), old.shape(), values)});
   }
 
@@ -57,10 +57,10 @@ std::optional<Model> with_batch_norms_folded(const Model& model) {
   Graph& graph = copy.graph;
   bool has_folded = false;
   for (Node& norm : graph.nodes) {
-    if (norm.op != "BatchNormalization" || norm.schema == nullptr) continue;
+    if (!norm.is("BatchNormalization")) continue;
     const std::string between = norm.inputs[0];
     const auto gives = [&](const Node& node) {
-      return node.op == "Conv" && node.schema != nullptr && node.outputs[0] == between;
+      return node.is("Conv") && node.outputs[0] == between;
     };
     const auto reads = [&](const Node& node) {
       return std::ranges::count(node.inputs, between) > 0;

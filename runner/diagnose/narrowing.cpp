@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "reference/node_traits.h"
 #include "reference/reference.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -10,10 +12,7 @@ namespace {
 constexpr std::string_view kDomain = "conformance.diagnose";
 constexpr std::string_view kOperator = "Narrow";
 
-bool multiplies(const Node& node) {
-  return node.op == "MatMul" || node.op == "Gemm" || node.op == "Conv" ||
-         node.op == "ConvTranspose" || node.op == "Einsum";
-}
+bool multiplies(const Node& node) { return traits_of(node).is_dot_product; }
 
 Outputs narrow(const Call& call) {
   const NarrowFormat& format = kNarrowFormats[call.integer("format")];
@@ -43,7 +42,7 @@ Model narrowed(const Model& model, const Narrowing& narrowing) {
     }
     for (size_t i = 0; i < count; ++i) {
       if (node.inputs[i].empty()) continue;
-      const std::string name = concat(kDomain, "/", nodes.size());
+      const std::string name = fmt::format("{}/{}", kDomain, nodes.size());
       nodes.push_back({.op = std::string(kOperator),
                        .domain = std::string(kDomain),
                        .inputs = {node.inputs[i]},

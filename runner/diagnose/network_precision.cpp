@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "runner/diagnose/folding.h"
+#include "runner/diagnose/hypothesis.h"
 #include "runner/diagnose/narrowing.h"
-#include "runner/diagnose/rival.h"
 #include "runner/verdict/policy.h"
 
 namespace conformance {
@@ -81,10 +81,10 @@ struct Errors {
 };
 
 Diagnosis narrow_sums_diagnosis(std::string_view format) {
-  return {
-      .id = "reduced_precision",
-      .text = concat("The error is as large as sums that are kept in ", format, " would make it."),
-      .format = std::string(format)};
+  return {.id = "reduced_precision",
+          .text = fmt::format("The error is as large as sums that are kept in {} would make it.",
+                              format),
+          .format = std::string(format)};
 }
 
 class FormatSearch {
@@ -122,11 +122,11 @@ class FormatSearch {
                                                         : Narrowing{&format, Scope::Operands}}) {
         const double cosine = likeness_to(narrowed(model, narrowing));
         if (cosine < errors_.chance()) continue;
-        const std::string text =
-            concat("The error has the size and the pattern that ",
-                   narrowing.truncates ? "truncating" : "rounding",
-                   narrowing.scope == Scope::Factors ? " the factors of products" : " operands",
-                   " to ", format.name, " gives.");
+        const std::string text = fmt::format(
+            "The error has the size and the pattern that {}{} to {} gives.",
+            narrowing.truncates ? "truncating" : "rounding",
+            narrowing.scope == Scope::Factors ? " the factors of products" : " operands",
+            format.name);
         fits_.push_back(
             {cosine,
              {.id = "reduced_precision", .text = text, .format = std::string(format.name)}});
@@ -148,8 +148,9 @@ class FormatSearch {
 
   // 0 if the sizes differ.
   double likeness_to(const Model& narrow) const {
-    const std::optional<Tensors> outputs = run_rival(judge_, narrow, narrowing_registry(), false);
-    if (!outputs || !std::ranges::equal(*outputs, truth_, have_same_form)) return 0;
+    const std::optional<Tensors> outputs =
+        run_hypothesis(judge_, narrow, narrowing_registry(), false);
+    if (!outputs || !std::ranges::equal(*outputs, truth_, have_same_shape_and_type)) return 0;
     const Errors theirs(*outputs, truth_, dtype_);
     const auto is_alike = [](const Numbers& a, const Numbers& b) {
       const double ratio = length_of(a) / length_of(b);
@@ -199,7 +200,7 @@ std::vector<Diagnosis> diagnose_network_precision(Judge& judge, const CaseOutput
       work.has_steps && (work.types.contains(DType::UInt8) || work.types.contains(DType::Int8));
   if (quantises || decision.status != Status::Mismatch || !comparison.evidence.faults.empty() ||
       !std::ranges::equal(tensors_of(actual), tensors_of(judge.reference().results),
-                          have_same_form)) {
+                          have_same_shape_and_type)) {
     return {};
   }
   for (const OutputDiff& output : comparison.outputs) {

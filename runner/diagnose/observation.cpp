@@ -13,12 +13,12 @@ namespace {
 
 // Evidence is counted in rough bits: how unlikely an unrelated fault is to give the same answer.
 constexpr int kCommonValue = 1;  // 0, 1, -1, NaN or an infinity
-constexpr int kCopiedValue = 2;  // a whole number's, or one that is among the inputs
+constexpr int kCopiedValue = 2;  // an integer's, or one that is among the inputs
 constexpr int kComputedValue = 8;
 constexpr int kOtherForm = 2;
 constexpr int kEnoughIfUnlikely = 6;
 
-// How many times nearer to a rival than to the truth a wrong element must be to speak for it.
+// How many times nearer to a hypothesis than to the truth a wrong element must be to speak for it.
 constexpr double kMargin = 4;
 
 void append(const Value& value, Tensors& tensors) {
@@ -41,12 +41,12 @@ bool is_constant(const Tensor& tensor) {
   return true;
 }
 
-// The first few of the wrong elements that `rival` accounts for; nothing if it fails on any
+// The first few of the wrong elements that `hypothesis` accounts for; nothing if it fails on any
 // element. `truth` is null where the reference has another form.
-std::optional<std::vector<int64_t>> telling_elements(const Tensor& actual, const Tensor& rival,
+std::optional<std::vector<int64_t>> telling_elements(const Tensor& actual, const Tensor& hypothesis,
                                                      const Tensor* truth) {
   constexpr size_t kMostElements = 32;
-  const Agreement with_rival(actual, rival);
+  const Agreement with_hypothesis(actual, hypothesis);
   std::optional<Agreement> with_truth;
   if (truth != nullptr) with_truth.emplace(actual, *truth);
 
@@ -54,14 +54,14 @@ std::optional<std::vector<int64_t>> telling_elements(const Tensor& actual, const
   for (int64_t i = 0; i < actual.size(); ++i) {
     const Verdict by_truth = with_truth ? with_truth->verdict(i) : Verdict::Mismatch;
     if (by_truth == Verdict::Undefined) continue;
-    const Verdict by_rival = with_rival.verdict(i);
+    const Verdict by_hypothesis = with_hypothesis.verdict(i);
     // An undefined element or a wide bound admits anything, so it explains nothing.
-    if (by_rival == Verdict::Mismatch) return std::nullopt;
+    if (by_hypothesis == Verdict::Mismatch) return std::nullopt;
     if (by_truth != Verdict::Mismatch) continue;
-    if (by_rival != Verdict::Pass) return std::nullopt;
-    const double play = std::isfinite(rival.error(i)) ? rival.error(i) / 2 : 0;
-    const bool tells =
-        !with_truth || with_truth->distance(i) > kMargin * std::max(with_rival.distance(i), play);
+    if (by_hypothesis != Verdict::Pass) return std::nullopt;
+    const double play = std::isfinite(hypothesis.error(i)) ? hypothesis.error(i) / 2 : 0;
+    const bool tells = !with_truth || with_truth->distance(i) >
+                                          kMargin * std::max(with_hypothesis.distance(i), play);
     if (tells && telling.size() < kMostElements) telling.push_back(i);
   }
   return telling;
@@ -85,7 +85,7 @@ Tensors tensors_of(const std::vector<RunResult>& results) {
   return tensors;
 }
 
-bool have_same_form(const Tensor& a, const Tensor& b) {
+bool have_same_shape_and_type(const Tensor& a, const Tensor& b) {
   return a.dtype() == b.dtype() && a.shape() == b.shape();
 }
 
@@ -133,7 +133,7 @@ Observation::Observation(const Case& test_case, const CaseOutputs& actual,
 }
 
 bool Observation::is_wrong(size_t tensor) const {
-  return !have_same_form(actual_[tensor], reference_[tensor]) ||
+  return !have_same_shape_and_type(actual_[tensor], reference_[tensor]) ||
          Agreement(actual_[tensor], reference_[tensor]).has_mismatch();
 }
 
@@ -159,20 +159,20 @@ int Observation::weight_of(double value) const {
   return any_input([&](double input) { return input == value; }) ? kCopiedValue : kComputedValue;
 }
 
-bool Observation::is_explained_by(const Tensors& rival, Prior prior) const {
-  if (!std::ranges::equal(actual_, rival, have_same_form)) return false;
+bool Observation::is_explained_by(const Tensors& hypothesis, Prior prior) const {
+  if (!std::ranges::equal(actual_, hypothesis, have_same_shape_and_type)) return false;
   const int needed = prior == Prior::Likely ? 1 : kEnoughIfUnlikely;
   int evidence = 0;
   for (size_t t = 0; t < actual_.size(); ++t) {
     const Tensor& actual = actual_[t];
     const bool has_right_form =
-        actual_.size() == reference_.size() && have_same_form(actual, reference_[t]);
+        actual_.size() == reference_.size() && have_same_shape_and_type(actual, reference_[t]);
     const auto telling =
-        telling_elements(actual, rival[t], has_right_form ? &reference_[t] : nullptr);
+        telling_elements(actual, hypothesis[t], has_right_form ? &reference_[t] : nullptr);
     if (!telling) return false;
     if (!has_right_form) evidence += kOtherForm;
 
-    // An output that was never written, or was filled with one input, matches too many rivals.
+    // An output that was never written, or was filled with one input, matches too many hypotheses.
     const int least_weight = is_constant(actual) ? kComputedValue : kCommonValue;
     std::set<double> seen;
     for (const int64_t offset : *telling) {

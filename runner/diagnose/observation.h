@@ -14,7 +14,7 @@ using Tensors = std::vector<Tensor>;
 Tensors tensors_of(const CaseOutputs& outputs);
 Tensors tensors_of(const std::vector<RunResult>& results);
 
-bool have_same_form(const Tensor& a, const Tensor& b);
+bool have_same_shape_and_type(const Tensor& a, const Tensor& b);
 
 // Holds a backend's tensor to a computed one of the same form, whatever the user's tolerance.
 class Agreement {
@@ -51,8 +51,8 @@ class Observation {
   // Whether any input or initializer holds an element for which `holds` is true.
   bool any_input(const std::function<bool(double)>& holds) const;
 
-  // Whether `rival` has the shapes and every element of actual(), by more than chance.
-  bool is_explained_by(const Tensors& rival, Prior prior) const;
+  // Whether `hypothesis` has the shapes and every element of actual(), by more than chance.
+  bool is_explained_by(const Tensors& hypothesis, Prior prior) const;
 
  private:
   int weight_of(double value) const;

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "reports/findings.h"
+#include "reports/results/findings.h"
+#include "runner/diagnose/hypothesis.h"
 #include "runner/diagnose/narrowing.h"
-#include "runner/diagnose/rival.h"
 #include "runner/diagnose/spread.h"
 
 namespace conformance {
@@ -39,7 +39,7 @@ DType suspect_type(const Comparison& comparison) {
 
 Diagnosis diagnosis_of(const NarrowFormat& format, std::string_view what, std::string_view how) {
   return {.id = "reduced_precision",
-          .text = concat(what, " are ", how, " to ", format.name, "."),
+          .text = fmt::format("{} are {} to {}.", what, how, format.name),
           .format = std::string(format.name)};
 }
 
@@ -127,7 +127,7 @@ class PrecisionSearch {
     return fits;
   }
 
-  // A sum that is kept in a narrow format depends on its order, so no rival can repeat it. Its
+  // A sum that is kept in a narrow format depends on its order, so no hypothesis can repeat it. Its
   // errors grow with the root of its length, and none stands far out from the rest.
   bool has_the_spread_of(const NarrowFormat& format) const {
     constexpr double kMostSpread = 0.02;
@@ -140,7 +140,7 @@ class PrecisionSearch {
            spread_.worst <= kOutlier * std::min(allowed, 2 * spread_.rms + format.roundoff());
   }
 
-  // Rounded operands leave a fingerprint: the rival must account for nearly all of the errors.
+  // Rounded operands leave a fingerprint: the hypothesis must account for nearly all of the errors.
   std::vector<Diagnosis> formats_that_fit(Scope scope, bool truncates) {
     const double most_left = spread_.rms / (spread_.differing >= kManyElements ? 3 : 16);
     std::vector<std::pair<double, Diagnosis>> fits;
@@ -150,16 +150,17 @@ class PrecisionSearch {
                             (!truncates || (dtype_ == DType::Float32 && format.name != "float16"));
       if (!is_tried || (!fits.empty() && format.name == "bfloat16")) continue;
       const Model model = narrowed(judge_.test_case().model, {&format, scope, truncates});
-      const std::optional<Tensors> rival = run_rival(judge_, model, narrowing_registry(), false);
-      if (!rival) continue;
-      const Spread moved = spread_between(*rival, truth_, dtype_);
+      const std::optional<Tensors> hypothesis =
+          run_hypothesis(judge_, model, narrowing_registry(), false);
+      if (!hypothesis) continue;
+      const Spread moved = spread_between(*hypothesis, truth_, dtype_);
       if (format.name == "tf32" && !truncates) {
         if (scope == Scope::Factors) tf32_rms_ = moved.rms;
         // Errors well below those of the finest format are float32's own: stop paying for runs.
         is_hopeless_ = spread_.rms < moved.rms / 4;
         if (is_hopeless_) return {};
       }
-      const Spread left = spread_between(actual_, *rival, dtype_);
+      const Spread left = spread_between(actual_, *hypothesis, dtype_);
       if (left.rms > most_left || left.worst > 4 * spread_.rms || !is_widespread(moved)) continue;
       fits.emplace_back(
           left.rms,

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "reference/onnx_io/schemas.h"
-#include "reports/findings.h"
+#include "reports/results/findings.h"
 #include "runner/diagnose/case_traits.h"
 
 namespace conformance {
@@ -115,11 +115,8 @@ class AttributeRewrites {
   void add_string_choices() {
     for (auto [op, attribute, words] : kChoices) {
       if (attribute != current_.name || (!op.empty() && op != node_.op)) continue;
-      while (!words.empty()) {
-        const size_t end = std::min(words.find(' '), words.size());
-        add_choice({.strings = {std::string(words.substr(0, end))}});
-        words.remove_prefix(std::min(end + 1, words.size()));
-      }
+      for (const std::string_view word : split_at(words, ' '))
+        add_choice({.strings = {std::string(word)}});
     }
   }
 
@@ -159,16 +156,16 @@ class AttributeRewrites {
                                                       : "";
     Diagnosis diagnosis{
         .id = "attribute_changed",
-        .text = concat(node_.op, " acts as if ", current_.name, " were ", setting_text(as_if),
-                       ", not ", setting_text(tried_[0]), remark, "."),
+        .text = fmt::format("{} acts as if {} were {}, not {}{}.", node_.op, current_.name,
+                            setting_text(as_if), setting_text(tried_[0]), remark),
         .op = node_.op,
         .attribute = current_.name,
         .change = change,
         .as_if = as_if};
     rewrites_.push_back({std::move(diagnosis),
                          change == "default" ? Prior::Likely : Prior::Unlikely,
-                         [op = node_.op, apply](Node& node) {
-                           if (node.op == op) apply(node);
+                         [schema = node_.schema, apply](Node& node) {
+                           if (node.is(schema->op, schema->domain)) apply(node);
                          }});
   }
 
@@ -204,13 +201,14 @@ std::vector<Rewrite> version_rewrites(const Node& node) {
                            [&](const Schema* s) { return std::abs(s->version - node.version); });
   std::vector<Rewrite> rewrites;
   for (const Schema* schema : others) {
-    Diagnosis diagnosis{.id = "other_opset",
-                        .text = concat(node.op, " has the meaning that it got in opset ",
-                                       schema->version, ", not that of opset ", node.version, "."),
-                        .op = node.op,
-                        .as_if = int64_t{schema->version}};
+    Diagnosis diagnosis{
+        .id = "other_opset",
+        .text = fmt::format("{} has the meaning that it got in opset {}, not that of opset {}.",
+                            node.op, schema->version, node.version),
+        .op = node.op,
+        .as_if = int64_t{schema->version}};
     rewrites.push_back({std::move(diagnosis), Prior::Likely, [schema](Node& changed) {
-                          if (changed.op != schema->op || changed.schema == nullptr) return;
+                          if (!changed.is(schema->op, schema->domain)) return;
                           changed.schema = schema;
                           changed.version = changed.opset = schema->version;
                         }});

@@ -1,6 +1,6 @@
 #pragma once
 
-// The wrong meanings that come from an operator's schema.
+// The fault hypotheses that come from an operator's schema.
 
 #include <functional>
 #include <vector>

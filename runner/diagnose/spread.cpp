@@ -24,7 +24,7 @@ double median_magnitude(const Tensor& tensor) {
 Spread spread_between(const Tensors& actual, const Tensors& computed, DType dtype,
                       int64_t most_samples) {
   constexpr Spread kUnrelated{kUnbounded, kUnbounded};
-  if (!std::ranges::equal(actual, computed, have_same_form)) return kUnrelated;
+  if (!std::ranges::equal(actual, computed, have_same_shape_and_type)) return kUnrelated;
   Spread spread;
   double squares = 0;
   for (size_t t = 0; t < actual.size(); ++t) {

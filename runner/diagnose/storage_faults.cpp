@@ -78,17 +78,18 @@ std::optional<Diagnosis> find_permuted_layout(const Observation& observation) {
   while (std::ranges::next_permutation(order).found) {
     const auto may_fit = [&](size_t t) { return may_be_stored_as(actual[t], truth[t], order); };
     if (!std::ranges::all_of(wrong, may_fit)) continue;
-    Tensors rival = truth;
+    Tensors hypothesis = truth;
     for (const size_t t : wrong) {
-      rival[t] = transposed(truth[t], order, 1).reshaped(actual[t].shape());
+      hypothesis[t] = transposed(truth[t], order, 1).reshaped(actual[t].shape());
     }
-    if (!observation.is_explained_by(rival, Prior::Unlikely)) continue;
+    if (!observation.is_explained_by(hypothesis, Prior::Unlikely)) continue;
     const std::string& name = observation.name(wrong[0]);
-    return Diagnosis{.id = "layout_permuted",
-                     .text = concat("'", name, "' holds the right values, stored with its axes in ",
-                                    "the order ", order, "."),
-                     .as_if = order,
-                     .output = name};
+    return Diagnosis{
+        .id = "layout_permuted",
+        .text = fmt::format("'{}' holds the right values, stored with its axes in the order {}.",
+                            name, order),
+        .as_if = order,
+        .output = name};
   }
   return std::nullopt;
 }
@@ -98,7 +99,7 @@ std::optional<Diagnosis> find_non_finite_block(const Observation& observation) {
   if (wrong.size() != 1) return std::nullopt;
   const Tensor& actual = observation.actual()[wrong[0]];
   const Tensor& truth = observation.reference()[wrong[0]];
-  if (!have_same_form(actual, truth) || !is_float(actual.dtype())) return std::nullopt;
+  if (!have_same_shape_and_type(actual, truth) || !is_float(actual.dtype())) return std::nullopt;
 
   const Agreement agreement(actual, truth);
   int64_t first = actual.size();
@@ -119,13 +120,14 @@ std::optional<Diagnosis> find_non_finite_block(const Observation& observation) {
     return std::nullopt;
   }
   const std::string& name = observation.name(wrong[0]);
-  return Diagnosis{.id = "non_finite_block",
-                   .text = concat(count, " elements of '", name, "' in a row, from ",
-                                  index_of(first, actual.shape()),
-                                  " on, are NaN or infinite. The rest is right."),
-                   .output = name,
-                   .first = first,
-                   .count = count};
+  return Diagnosis{
+      .id = "non_finite_block",
+      .text = fmt::format(
+          "{} elements of '{}' in a row, from {} on, are NaN or infinite. The rest is right.",
+          count, name, index_of(first, actual.shape())),
+      .output = name,
+      .first = first,
+      .count = count};
 }
 
 }  // namespace conformance

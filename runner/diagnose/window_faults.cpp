@@ -4,20 +4,22 @@
 #include <set>
 #include <utility>
 
+#include "reference/node_traits.h"
 #include "reference/ops/pooling/pooling.h"
 #include "reference/ops/window_attributes.h"
 #include "reference/reference.h"
-#include "runner/diagnose/rival.h"
+#include "runner/diagnose/hypothesis.h"
 
 namespace conformance {
 namespace {
 
 Registry with_kernel(std::string_view op, Kernel kernel) {
-  Registry rival = builtin_registry();
+  Registry hypothesis = builtin_registry();
   for (const Registry::Entry& entry : builtin_registry().entries()) {
-    if (entry.op == op) rival.add(entry.domain, entry.op, {entry.version}, kernel);
+    if (entry.domain == kDefaultDomain && entry.op == op)
+      hypothesis.add(entry.domain, entry.op, {entry.version}, kernel);
   }
-  return rival;
+  return hypothesis;
 }
 
 Outputs average_pool_counting_overhang(const Call& call) {
@@ -29,9 +31,8 @@ Outputs average_pool_counting_overhang(const Call& call) {
 bool has_dilated_same_padding(const Node& node) {
   const Attribute* auto_pad = node.attribute("auto_pad");
   const Attribute* dilations = node.attribute("dilations");
-  return (node.op.ends_with("Pool") || node.op == "Conv") && node.schema != nullptr &&
-         auto_pad != nullptr && auto_pad->strings.at(0).starts_with("SAME") &&
-         dilations != nullptr &&
+  return (traits_of(node).is_pool() || node.is("Conv")) && auto_pad != nullptr &&
+         auto_pad->strings.at(0).starts_with("SAME") && dilations != nullptr &&
          std::ranges::any_of(dilations->integers, [](int64_t dilation) { return dilation > 1; });
 }
 
@@ -41,7 +42,7 @@ Outputs with_undilated_pads(const Call& call) {
   if (!has_dilated_same_padding(node)) {
     return builtin_registry().find(node.domain, node.op, node.version)(call);
   }
-  const Shape& weights = call.tracked(node.op == "Conv" ? 1 : 0).shape();
+  const Shape& weights = call.tracked(node.is("Conv") ? 1 : 0).shape();
   const Shape kernel = call.integers_or("kernel_shape", {weights.begin() + 2, weights.end()});
   std::vector<WindowAxis> axes = read_window_attributes(call, call.tracked(0).shape(), kernel).axes;
   std::vector<int64_t> pads(2 * axes.size());
@@ -67,14 +68,14 @@ Outputs with_undilated_pads(const Call& call) {
 
 std::vector<Diagnosis> find_window_faults(const Judge& judge, const Observation& observation) {
   const Model& model = judge.test_case().model;
-  const auto explains = [&](const Registry& rival) {
-    const std::optional<Tensors> outputs = run_rival(judge, model, rival, true);
+  const auto explains = [&](const Registry& hypothesis) {
+    const std::optional<Tensors> outputs = run_hypothesis(judge, model, hypothesis, true);
     return outputs && observation.is_explained_by(*outputs, Prior::Likely);
   };
   std::vector<Diagnosis> found;
   if (std::ranges::count(judge.case_flags(), kOverhangFlag) > 0) {
-    static const Registry rival = with_kernel("AveragePool", average_pool_counting_overhang);
-    if (explains(rival)) {
+    static const Registry hypothesis = with_kernel("AveragePool", average_pool_counting_overhang);
+    if (explains(hypothesis)) {
       found.push_back({.id = "divisor_counts_overhang",
                        .text = "The divisor counts the cells that ceil_mode pushes past the input "
                                "and its padding.",

@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "backends/protocol/crash_handler.h"
-#include "backends/protocol/host.h"
 #include "backends/protocol/numerical_notes.h"
 #include "runner/compare/snapshot_writer.h"
 #include "runner/diagnose/diagnose.h"
 #include "runner/diagnose/network_precision.h"
 #include "runner/diagnose/precision.h"
+#include "support/process/host.h"
 
 namespace conformance {
 namespace {
@@ -39,10 +39,8 @@ std::string readable_frame(std::string frame) {
 
 Strings frames_of(std::string_view text) {
   Strings frames;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find('\n'), text.size());
-    if (end > 0) frames.push_back(readable_frame(std::string(text.substr(0, end))));
-    text.remove_prefix(std::min(end + 1, text.size()));
+  for (const std::string_view line : split_at(text, '\n')) {
+    if (!line.empty()) frames.push_back(readable_frame(std::string(line)));
   }
   return frames;
 }

@@ -2,10 +2,11 @@
 
 #include <utility>
 
+#include "reference/onnx_io/operator_names.h"
 #include "runner/evaluate/attempt_results.h"
 #include "runner/evaluate/request.h"
-#include "runner/evaluate/stopwatch.h"
-#include "runner/supervise/interrupt.h"
+#include "support/process/interrupt.h"
+#include "support/stopwatch.h"
 
 namespace conformance {
 namespace {
@@ -42,7 +43,7 @@ PreparedCase::PreparedCase(const Case& test_case, const std::string& suite, cons
     : judge_(test_case, name, judge_settings(config)),
       base_{.suite = suite,
             .case_name = name,
-            .operators = judge_.operators(),
+            .operators = operators_of(test_case.model),
             .opset = test_case.model.opset,
             .flags = judge_.case_flags()} {}
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
+#include "runner/expectations/json5.h"
 
 namespace conformance {
 namespace {
@@ -19,65 +19,56 @@ struct Span {
 // Where things lie in the text of a valid file, whose only list at the top is "cases".
 class Layout {
  public:
-  explicit Layout(const std::string& text) : text_(text), blanked_(blank_json_extras(text)) {
+  explicit Layout(const std::string& text) {
     int depth = 0;
-    for (size_t at = 0; list.end == 0; ++at) {
-      const char c = blanked_[at];
-      if (c == '"') {
-        for (++at; blanked_[at] != '"'; ++at) at += blanked_[at] == '\\' ? 1 : 0;
-      } else if (c == '{' || c == '[') {
-        if (++depth == 2) list.begin = at + 1;
-        if (depth == 3) entries.push_back({at, at});
-      } else if (c == '}' || c == ']') {
-        if (depth == 3) entries.back().end = at + 1;
-        if (depth-- == 2) list.end = at;
+    for (json5::Token& token : json5::tokens_and_comments(text)) {
+      if (token.kind == json5::Token::Kind::Comment) {
+        comments_.emplace(token.begin, std::move(token.text));
+      } else if (token.is('{') || token.is('[')) {
+        if (++depth == 2) list.begin = token.end;
+        if (depth == 3) entries.push_back({token.begin});
+      } else if (token.is('}') || token.is(']')) {
+        if (depth == 3) entries.back().end = token.end;
+        if (depth-- == 2) list.end = token.begin;
       }
     }
+    comments_.erase(comments_.begin(), comments_.lower_bound(list.begin));
   }
 
-  // The comments that start in [at, end). Moves `at` past them.
-  Strings take_comments(size_t& at, size_t end) const {
-    Strings comments;
-    for (; at < end; ++at) {
-      if (text_[at] != '/' || blanked_[at] != ' ') continue;
-      const size_t stop =
-          text_[at + 1] == '/' ? text_.find_first_of("\r\n", at) : text_.find("*/", at + 2) + 2;
-      comments.push_back(text_.substr(at, stop - at));
-      at = stop - 1;
+  // Those within the list that start before `end`, and have not been taken yet.
+  Strings take_comments(size_t end) {
+    Strings taken;
+    while (!comments_.empty() && comments_.begin()->first < end) {
+      taken.push_back(std::move(comments_.extract(comments_.begin()).mapped()));
     }
-    return comments;
+    return taken;
   }
 
   Span list;
   std::vector<Span> entries;
 
  private:
-  const std::string& text_;
-  std::string blanked_;
+  std::map<size_t, std::string> comments_;  // by where they start
 };
 
 std::string read_text(const fs::path& path) {
   try {
     return read_text_file(path);
   } catch (const FileError& error) {
-    fail<UsageError>(error.what(), "; correct the backend's \"expectations\", or create the file",
-                     " with --update-expectations");
+    fail<UsageError>(
+        "{}; correct the backend's \"expectations\", or create the file with --update-expectations",
+        error.what());
   }
 }
 
 std::vector<JsonView> entry_views(const JsonView& root) {
   const JsonView version = root.at("schema_version");
   if (version.integer(1) != kSchemaVersion) {
-    version.reject(concat("this release reads only version ", kSchemaVersion, "; use a newer one"));
+    version.reject(
+        fmt::format("this release reads only version {}; use a newer one", kSchemaVersion));
   }
   root.allow_keys({"schema_version", "cases"});
   return root.at("cases").items();
-}
-
-std::string with_crlf(std::string_view text) {
-  std::string converted;
-  for (const char c : text) converted += c == '\n' ? "\r\n" : concat(c);
-  return converted;
 }
 
 }  // namespace
@@ -94,22 +85,21 @@ ExpectationsDocument read_expectations_document(const fs::path& path) {
   for (const JsonView& view : views) {
     const EntryKey key = read_entry_key(view);
     const auto [place, is_new] = document.entries.emplace(key, WrittenEntry{read_entry(view)});
-    if (!is_new) view.reject(concat("a second entry for ", describe(key), "; remove one"));
+    if (!is_new) view.reject(fmt::format("a second entry for {}; remove one", describe(key)));
     in_file_order.push_back(&place->second);
   }
 
-  const Layout layout(text);
-  size_t at = layout.list.begin;
+  Layout layout(text);
   for (size_t i = 0; i < views.size(); ++i) {
     const Span span = layout.entries[i];
     const size_t next = i + 1 < views.size() ? layout.entries[i + 1].begin : layout.list.end;
     WrittenEntry& written = *in_file_order[i];
     written.text = text.substr(span.begin, span.end - span.begin);
-    written.comments_above = layout.take_comments(at, span.begin);
-    written.comments_inside = layout.take_comments(at, span.end);
-    written.comments_beside = layout.take_comments(at, std::min(text.find('\n', at), next));
+    written.comments_above = layout.take_comments(span.begin);
+    written.comments_inside = layout.take_comments(span.end);
+    written.comments_beside = layout.take_comments(std::min(text.find('\n', span.end), next));
   }
-  document.last_comments = layout.take_comments(at, layout.list.end);
+  document.last_comments = layout.take_comments(layout.list.end);
   document.head = text.substr(0, layout.list.begin);
   document.tail = text.substr(layout.list.end);
   return document;
@@ -132,7 +122,7 @@ std::string document_text(const ExpectationsDocument& document) {
   }
   add_lines(document.last_comments);
   text += "\n  " + document.tail;
-  return document.has_crlf ? with_crlf(text) : text;
+  return document.has_crlf ? replace_all(text, "\n", "\r\n") : text;
 }
 
 }  // namespace conformance

@@ -1,9 +1,10 @@
 #include "runner/expectations/entry.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "reference/core/text.h"
-#include "runner/config/glob.h"
+#include "support/glob.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -22,16 +23,6 @@ std::vector<Status> read_statuses(const JsonView& view) {
     if (statuses.back() == Status::Skipped) item.reject(R"(write "skip": "the reason" instead)");
   }
   return statuses;
-}
-
-std::string quoted_json(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    json += 0 <= c && c < ' ' ? concat("\\u00", kHex[c >> 4], kHex[c & 15]) : concat(c);
-  }
-  return json + '"';
 }
 
 Strings names_of(const std::vector<Status>& statuses) {
@@ -94,7 +85,7 @@ Entry read_entry(const JsonView& view) {
 std::string entry_to_json(const EntryKey& key, const Entry& entry) {
   Strings members;
   const auto add = [&](std::string_view name, std::string_view text) {
-    if (!text.empty()) members.push_back(concat(quoted_json(name), ": ", quoted_json(text)));
+    if (!text.empty()) members.push_back(fmt::format("\"{}\": {}", name, json_text<Json>(text)));
   };
   add("case", key.case_pattern);
   add("suite", key.suite);
@@ -102,7 +93,7 @@ std::string entry_to_json(const EntryKey& key, const Entry& entry) {
   const Strings statuses = names_of(entry.statuses);
   if (statuses.size() == 1) add("status", statuses[0]);
   if (statuses.size() > 1) {
-    members.push_back(concat(R"("status": [")", join(statuses, R"(", ")"), R"("])"));
+    members.push_back(fmt::format("\"status\": [\"{}\"]", join(statuses, R"(", ")")));
   }
   add("diagnosis", entry.diagnosis);
   if (entry.is_declined_at_run) add("stage", kRunStage);
@@ -110,7 +101,7 @@ std::string entry_to_json(const EntryKey& key, const Entry& entry) {
   add("skip", entry.skip);
   add("reason", entry.reason);
   add("link", entry.link);
-  return concat("{", join(members, ", "), "}");
+  return fmt::format("{{{}}}", join(members, ", "));
 }
 
 EntryKey exact_key_of(const Result& result) {
@@ -146,13 +137,13 @@ Entry entry_recording(const Result& result, Entry entry) {
 }
 
 std::string describe(const EntryKey& key) {
-  return concat(key.suite, key.suite.empty() ? "" : "/", key.case_pattern,
-                key.variant_pattern.empty() ? "" : concat(" [", key.variant_pattern, "]"));
+  return fmt::format("{}{}{}{}", key.suite, key.suite.empty() ? "" : "/", key.case_pattern,
+                     key.variant_pattern.empty() ? "" : fmt::format(" [{}]", key.variant_pattern));
 }
 
 std::string describe(const Entry& entry) {
   std::string text = join(names_of(entry.statuses), " or ");
-  if (!entry.diagnosis.empty()) text += concat(" (", entry.diagnosis, ")");
+  if (!entry.diagnosis.empty()) text += fmt::format(" ({})", entry.diagnosis);
   if (entry.is_flaky) text = text.empty() ? "flaky" : "flaky: pass or " + text;
   if (!entry.skip.empty()) text = entry.skip;
   for (const std::string& note : {entry.reason, entry.link}) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "reports/report.h"
-#include "runner/config/json_view.h"
+#include "reports/results/report.h"
+#include "support/json/json_view.h"
 
 namespace conformance {
 

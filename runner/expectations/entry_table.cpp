@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "runner/config/glob.h"
+#include "support/glob.h"
 
 namespace conformance {
 namespace {

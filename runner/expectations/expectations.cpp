@@ -2,31 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <set>
 
 #include "runner/expectations/update.h"
+#include "support/open_file.h"
 
 namespace conformance {
 namespace {
-
-// Lets shards that run side by side update one file. Where the file system has no locks, the
-// update goes ahead without.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder) : fd_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (fd_ >= 0) flock(fd_, LOCK_EX);
-  }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() {
-    if (fd_ >= 0) close(fd_);
-  }
-
- private:
-  int fd_;
-};
 
 EntryTable read_table(const fs::path& path, bool may_be_missing) {
   const bool is_missing = may_be_missing && !fs::exists(path);
@@ -47,6 +30,7 @@ class ExpectationsFile : public Expectations {
   void judge(Result& result) const override {
     const Entry entry = table_.entry_for(result);
     result.unexpected = !accepts(entry, result);
+    result.is_flaky = entry.is_flaky;
     const bool is_listed = !table_.keys_for(result).empty();
     result.expectation = is_listed || result.unexpected ? describe(entry) : "";
   }
@@ -78,7 +62,10 @@ class ExpectationsFile : public Expectations {
 
   int64_t update(const std::vector<const Result*>& results) override {
     const fs::path target = fs::weakly_canonical(fs::absolute(path_));  // a link stays a link
-    const FolderLock lock(target.parent_path());
+    // Lets shards that run side by side update one file. Where the file system has no locks, the
+    // update goes ahead without.
+    const OpenFile lock(target.parent_path(), O_RDONLY);
+    flock(lock.fd(), LOCK_EX);
     // The file may have been edited while the cases ran.
     table_ = read_table(path_, true);
     const int64_t changes = record_results(table_, results);

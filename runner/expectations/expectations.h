@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "suites/case_list.h"
+#include "support/files.h"
 
 namespace conformance {
 

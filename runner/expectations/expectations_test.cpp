@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "runner/config/usage_error.h"
-
 namespace conformance {
 namespace {
 

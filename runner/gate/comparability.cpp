@@ -4,31 +4,32 @@
 #include <map>
 #include <set>
 
-#include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {
 
 void require_whole(const Report& report, const char* role) {
-  require<UsageError>(report.complete, "the ", role,
-                      " is incomplete, as its run was interrupted; run it again");
-  require<UsageError>(!report.results.empty(), "the ", role,
-                      " has no results; run it again with a selection that matches cases");
+  require<UsageError>(report.complete,
+                      "the {} is incomplete, as its run was interrupted; run it again", role);
+  require<UsageError>(!report.results.empty(),
+                      "the {} has no results; run it again with a selection that matches cases",
+                      role);
 }
 
 std::string part_of(const Report& report) {
   const std::optional<Shard>& shard = report.invocation.shard;
   if (!shard || shard->count == 1) return "";
-  return concat("shard ", shard->index, "/", shard->count);
+  return fmt::format("shard {}/{}", shard->index, shard->count);
 }
 
 void require_same_part(const Report& baseline, const Report& candidate) {
   const std::string before = part_of(baseline);
   const std::string after = part_of(candidate);
-  require<UsageError>(before == after, "the baseline is ", before.empty() ? "a whole run" : before,
-                      " and the candidate is ", after.empty() ? "a whole run" : after,
-                      "; join shards with `conformance merge` first");
+  require<UsageError>(
+      before == after,
+      "the baseline is {} and the candidate is {}; join shards with `conformance merge` first",
+      before.empty() ? "a whole run" : before, after.empty() ? "a whole run" : after);
 }
 
 // A report that does not record its tolerance is taken to have the default.
@@ -40,10 +41,10 @@ void require_same_tolerance(const Report& baseline, const Report& candidate) {
   for (const BackendInfo& before : baseline.backends) {
     const auto after = std::ranges::find(candidate.backends, before.name, &BackendInfo::name);
     if (after == candidate.backends.end() || tolerance_of(before) == tolerance_of(*after)) continue;
-    fail<UsageError>(before.name, " was judged with the tolerance '", tolerance_of(before),
-                     "' in the baseline and '", tolerance_of(*after),
-                     "' in the candidate, which can hide a regression; run both with one, or pass"
-                     " --allow-other-tolerance");
+    fail<UsageError>(
+        "{} was judged with the tolerance '{}' in the baseline and '{}' in the candidate, which "
+        "can hide a regression; run both with one, or pass --allow-other-tolerance",
+        before.name, tolerance_of(before), tolerance_of(*after));
   }
 }
 
@@ -117,8 +118,8 @@ void require_evidence(const GateOutcome& outcome) {
   if (table.size() > 1) table.erase(std::string(kReferenceBackend));
   require<UsageError>(
       std::ranges::any_of(table, [](const auto& item) { return item.second.compared > 0; }),
-      "nothing was compared: every result is skipped, unsupported or new. See that the backends"
-      " start, and have the same names, in both runs");
+      "nothing was compared: every result is skipped, unsupported or new. See that the backends "
+      "start, and have the same names, in both runs");
 }
 
 Strings missing_backends(const Report& baseline, const Report& candidate) {
@@ -134,15 +135,16 @@ Strings blind_spots(const Report& baseline, const Report& candidate, const GateO
   Strings warnings;
   for (const auto& [backend, coverage] : coverage_by_backend(outcome)) {
     const auto warn = [&](int64_t count, const std::string& what) {
-      if (count > 0) warnings.push_back(concat(backend, ": ", counted(count, "result"), what));
+      if (count > 0)
+        warnings.push_back(fmt::format("{}: {}{}", backend, counted(count, "result"), what));
     };
     warn(coverage.skipped, " skipped in both reports");
     warn(coverage.only_compiled, " compiled but never run");
     warn(coverage.without_baseline,
-         concat(" with no baseline to compare with, ", coverage.new_failures, " failing"));
+         fmt::format(" with no baseline to compare with, {} failing", coverage.new_failures));
   }
   if (const std::string part = part_of(candidate); !part.empty()) {
-    warnings.push_back(concat("only ", part, " was compared"));
+    warnings.push_back(fmt::format("only {} was compared", part));
   }
   if (is_same_build(baseline, candidate, outcome)) {
     warnings.emplace_back(

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "reference/core/text.h"
-#include "reference/onnx_io/files.h"
-#include "reports/markup.h"
+#include "support/characters.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -44,22 +44,23 @@ class Facts {
   static constexpr bool kAboutMachine = true;
 
   void add(const BackendInfo& backend) {
-    const std::string prefix = concat("backends.", backend.name, ".");
+    const std::string prefix = fmt::format("backends.{}.", backend.name);
     add(prefix + "type", backend.type);
     add(prefix + "version", backend.version);
     add(prefix + "tolerance", backend.tolerance);
     add(prefix + "skipped", backend.skipped);
     add_variables(prefix + "env.", backend.env);
-    for (const auto& [key, value] : backend.options) add(concat(prefix, "options.", key), value);
+    for (const auto& [key, value] : backend.options)
+      add(fmt::format("{}options.{}", prefix, key), value);
     for (const auto& [key, value] : backend.details) {
-      add(concat(prefix, "details.", key), value, kAboutMachine);
+      add(fmt::format("{}details.{}", prefix, key), value, kAboutMachine);
     }
     std::map<std::string, int> seen;
     for (const LoadedFile& file : backend.files) {
       std::string role = role_of(file);
-      if (const int count = ++seen[role]; count > 1) role += concat("#", count);
-      const std::string path = concat(prefix, "files.", role, ".path");
-      const std::string hash = concat(prefix, "files.", role, ".sha256");
+      if (const int count = ++seen[role]; count > 1) role += fmt::format("#{}", count);
+      const std::string path = fmt::format("{}files.{}.path", prefix, role);
+      const std::string hash = fmt::format("{}files.{}.sha256", prefix, role);
       add(path, file.path, kAboutMachine);
       add(hash, file.sha256);
       table_[path].is_about_file = table_[hash].is_about_file = true;
@@ -109,8 +110,9 @@ std::string side_text(const Difference& difference, const std::optional<std::str
 }
 
 std::string describe(const Difference& difference) {
-  return concat(one_line(difference.name), ": ", side_text(difference, difference.before), " -> ",
-                side_text(difference, difference.after));
+  return fmt::format("{}: {} -> {}", one_line(difference.name),
+                     side_text(difference, difference.before),
+                     side_text(difference, difference.after));
 }
 
 }  // namespace conformance

@@ -4,9 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "reference/core/errors.h"
-#include "reports/result_summary.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
+#include "reports/results/result_summary.h"
 #include "runner/gate/comparability.h"
 
 namespace conformance {
@@ -33,9 +32,10 @@ CaseTable pair_cases(const Report& baseline, const Report& candidate) {
     for (const Result& result : report.results) {
       Variants& variants =
           table[{by_suite ? result.suite : "", result.case_name, result.backend}].*side;
-      require<UsageError>(variants.emplace(result.variant, &result).second, "the ", role,
-                          " has two results for ", case_label(result), " on ", result.backend,
-                          " that cannot be told apart; make both reports with `conformance run`");
+      require<UsageError>(variants.emplace(result.variant, &result).second,
+                          "the {} has two results for {} on {} that cannot be told apart; make "
+                          "both reports with `conformance run`",
+                          role, case_label(result), result.backend);
     }
   };
   add(baseline, &CaseResults::before, "baseline");
@@ -63,7 +63,7 @@ Change compare_pair(const Result& before, const Result& after) {
                   (after.status == Status::Crash && before.status != Status::Crash &&
                    before.status != Status::Skipped);
   if (change.kind == ChangeKind::GrownError) change.note = error_growth(before, after);
-  if (change.blocks && after.expectation.starts_with("flaky")) change.note = "marked flaky";
+  if (change.blocks && after.is_flaky) change.note = "marked flaky";
   return change;
 }
 

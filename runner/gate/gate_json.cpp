@@ -1,31 +1,32 @@
 #include <nlohmann/json.hpp>
 
-#include "reports/result_summary.h"
+#include "reports/results/result_summary.h"
 #include "runner/gate/gate_output.h"
+#include "support/json/json_file.h"
 
 namespace conformance {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kGateSchemaVersion = 1;
 
-Json status_json(const Result* result) {
-  return result == nullptr ? Json() : Json(name_of(result->status));
+OrderedJson status_json(const Result* result) {
+  return result == nullptr ? OrderedJson() : OrderedJson(name_of(result->status));
 }
 
-Json side_json(const std::optional<std::string>& side) { return side ? Json(*side) : Json(); }
+OrderedJson side_json(const std::optional<std::string>& side) {
+  return side ? OrderedJson(*side) : OrderedJson();
+}
 
-Json changes_json(const GateOutcome& outcome, ChangeKind kind) {
-  Json list = Json::array();
+OrderedJson changes_json(const GateOutcome& outcome, ChangeKind kind) {
+  OrderedJson list = OrderedJson::array();
   for (const Change& change : outcome.of_kind(kind)) {
     const Result& result = change.latest();
-    Json item = {{"case", result.case_name},
-                 {"backend", result.backend},
-                 {"before", status_json(change.before)},
-                 {"after", status_json(change.after)},
-                 {"blocks", change.blocks},
-                 {"operators", result.operators}};
+    OrderedJson item = {{"case", result.case_name},
+                        {"backend", result.backend},
+                        {"before", status_json(change.before)},
+                        {"after", status_json(change.after)},
+                        {"blocks", change.blocks},
+                        {"operators", result.operators}};
     const auto add = [&](const char* key, const std::string& text) {
       if (!text.empty()) item[key] = text;
     };
@@ -40,10 +41,10 @@ Json changes_json(const GateOutcome& outcome, ChangeKind kind) {
   return list;
 }
 
-Json groups_json(const GateOutcome& outcome) {
-  Json list = Json::array();
+OrderedJson groups_json(const GateOutcome& outcome) {
+  OrderedJson list = OrderedJson::array();
   for (const RegressionGroup& group : outcome.regression_groups()) {
-    Json cases = Json::array();
+    OrderedJson cases = OrderedJson::array();
     for (const Result* result : group.results) cases.push_back(case_label(*result));
     list.push_back({{"backend", group.backend},
                     {"operators", group.operators},
@@ -53,8 +54,8 @@ Json groups_json(const GateOutcome& outcome) {
   return list;
 }
 
-Json environment_json(const GateOutcome& outcome) {
-  Json list = Json::array();
+OrderedJson environment_json(const GateOutcome& outcome) {
+  OrderedJson list = OrderedJson::array();
   for (const Difference& difference : outcome.environment_changes) {
     list.push_back({{"name", difference.name},
                     {"before", side_json(difference.before)},
@@ -66,19 +67,19 @@ Json environment_json(const GateOutcome& outcome) {
 }  // namespace
 
 std::string gate_to_json(const GateOutcome& outcome) {
-  const Json json = {{"schema_version", kGateSchemaVersion},
-                     {"passed", outcome.passes()},
-                     {"regressions", changes_json(outcome, ChangeKind::Regression)},
-                     {"regression_groups", groups_json(outcome)},
-                     {"missing", changes_json(outcome, ChangeKind::Missing)},
-                     {"missing_backends", outcome.missing_backends},
-                     {"changed_failures", changes_json(outcome, ChangeKind::ChangedFailure)},
-                     {"grown_errors", changes_json(outcome, ChangeKind::GrownError)},
-                     {"fixes", changes_json(outcome, ChangeKind::Fix)},
-                     {"added", changes_json(outcome, ChangeKind::Added)},
-                     {"environment_changes", environment_json(outcome)},
-                     {"warnings", outcome.warnings}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  const OrderedJson json = {{"schema_version", kGateSchemaVersion},
+                            {"passed", outcome.passes()},
+                            {"regressions", changes_json(outcome, ChangeKind::Regression)},
+                            {"regression_groups", groups_json(outcome)},
+                            {"missing", changes_json(outcome, ChangeKind::Missing)},
+                            {"missing_backends", outcome.missing_backends},
+                            {"changed_failures", changes_json(outcome, ChangeKind::ChangedFailure)},
+                            {"grown_errors", changes_json(outcome, ChangeKind::GrownError)},
+                            {"fixes", changes_json(outcome, ChangeKind::Fix)},
+                            {"added", changes_json(outcome, ChangeKind::Added)},
+                            {"environment_changes", environment_json(outcome)},
+                            {"warnings", outcome.warnings}};
+  return json_text(json, 2) + '\n';
 }
 
 }  // namespace conformance

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "reference/core/text.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
-#include "reports/markup.h"
-#include "reports/result_summary.h"
-#include "reports/text_table.h"
+#include "reports/markdown_syntax.h"
+#include "reports/results/result_summary.h"
+#include "support/characters.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -37,11 +37,12 @@ std::string headline(const GateOutcome& outcome) {
   }
   for (const Section& section : kSections) {
     const auto count = std::ranges::count(outcome.changes, section.kind, &Change::kind);
-    if (count > 0) counts.push_back(concat(count, " ", count == 1 ? section.one : section.several));
+    if (count > 0)
+      counts.push_back(fmt::format("{} {}", count, count == 1 ? section.one : section.several));
   }
   const auto unchanged = std::ranges::count(outcome.changes, ChangeKind::None, &Change::kind);
-  counts.push_back(concat(unchanged, " unchanged"));
-  return concat(outcome.passes() ? "Gate passed: " : "Gate failed: ", join(counts, ", "));
+  counts.push_back(fmt::format("{} unchanged", unchanged));
+  return fmt::format("Gate {}: {}", outcome.passes() ? "passed" : "failed", join(counts, ", "));
 }
 
 std::string transition_text(const Change& change) {
@@ -53,9 +54,10 @@ std::string transition_text(const Change& change) {
   const bool is_status_enough =
       change.before != nullptr && change.before->diagnoses.empty() &&
       (change.after == nullptr || change.after->status != change.before->status);
-  return concat(
-      is_status_enough ? std::string(name_of(change.before->status)) : side(change.before), " -> ",
-      side(change.after), change.note.empty() ? "" : concat(" (", change.note, ")"));
+  return fmt::format(
+      "{} -> {}{}",
+      is_status_enough ? std::string(name_of(change.before->status)) : side(change.before),
+      side(change.after), change.note.empty() ? "" : fmt::format(" ({})", change.note));
 }
 
 // What blocks comes first, then what fails, so that neither is cut from a long list.
@@ -70,7 +72,7 @@ Strings case_labels(const RegressionGroup& group) {
   Strings labels;
   for (const Result* result : group.results) {
     if (labels.size() == kMostCasesOfGroup) {
-      labels.push_back(concat("and ", group.results.size() - labels.size(), " more"));
+      labels.push_back(fmt::format("and {} more", group.results.size() - labels.size()));
       break;
     }
     labels.push_back(case_label(*result));
@@ -87,10 +89,10 @@ std::string first_repro(const GateOutcome& outcome) {
 
 std::string text_list(std::string_view title, const Strings& items, size_t most = kMostLines) {
   if (items.empty()) return "";
-  std::string text = concat(title, "\n");
+  std::string text = fmt::format("{}\n", title);
   for (size_t i = 0; i < std::min(items.size(), most); ++i)
-    text += concat("  ", printable(items[i], "    "), "\n");
-  if (items.size() > most) text += concat("  and ", items.size() - most, " more in gate.json\n");
+    text += fmt::format("  {}\n", printable(items[i], "    "));
+  if (items.size() > most) text += fmt::format("  and {} more in gate.json\n", items.size() - most);
   return text + '\n';
 }
 
@@ -98,15 +100,16 @@ Strings section_lines(const GateOutcome& outcome, ChangeKind kind) {
   Strings lines;
   if (kind == ChangeKind::Regression) {
     for (const RegressionGroup& group : outcome.regression_groups()) {
-      lines.push_back(concat(group.operators, group.operators.empty() ? "" : " ", "on ",
-                             group.backend, ", ", group.cause, "\n",
-                             join(case_labels(group), "\n")));
+      lines.push_back(fmt::format("{}{}on {}, {}\n{}", group.operators,
+                                  group.operators.empty() ? "" : " ", group.backend, group.cause,
+                                  join(case_labels(group), "\n")));
     }
     return lines;
   }
   for (const Change& change : by_urgency(outcome.of_kind(kind))) {
-    lines.push_back(concat(case_label(change.latest()), " on ", change.latest().backend, ", ",
-                           transition_text(change), change.blocks ? " (blocks)" : ""));
+    lines.push_back(fmt::format("{} on {}, {}{}", case_label(change.latest()),
+                                change.latest().backend, transition_text(change),
+                                change.blocks ? " (blocks)" : ""));
   }
   return lines;
 }
@@ -147,17 +150,17 @@ std::string gate_to_text(const GateOutcome& outcome) {
   if (const std::string repro = first_repro(outcome); !repro.empty()) {
     text += text_list("To run the first again", {repro});
   }
-  return concat(text, headline(outcome), "\n");
+  return fmt::format("{}{}\n", text, headline(outcome));
 }
 
 std::string gate_to_markdown(const GateOutcome& outcome) {
-  std::string text = concat("### ", headline(outcome), "\n\n");
+  std::string text = fmt::format("### {}\n\n", headline(outcome));
   for (const std::string& backend : outcome.missing_backends) {
-    text += concat("The candidate has no backend named ", markdown_code(backend), ".\n\n");
+    text += fmt::format("The candidate has no backend named {}.\n\n", markdown_code(backend));
   }
   for (const Section& section : kSections) {
     const std::string table = section_table(outcome, section.kind);
-    if (!table.empty()) text += concat("**", section.title, "**\n\n", table);
+    if (!table.empty()) text += fmt::format("**{}**\n\n{}", section.title, table);
   }
   std::vector<Strings> rows;
   rows.reserve(outcome.environment_changes.size());

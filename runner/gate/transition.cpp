@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reference/core/text.h"
-#include "reports/result_summary.h"
+#include "reports/results/result_summary.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -64,7 +64,7 @@ std::string error_growth(const Result& before, const Result& after) {
       return output.name == now.name && output.data_set == now.data_set;
     });
     if (then != before.outputs.end() && grew_sharply(*then, now)) {
-      return concat(now.name, ": from ", then->max_ulps, " to ", now.max_ulps, " ULPs");
+      return fmt::format("{}: from {} to {} ULPs", now.name, then->max_ulps, now.max_ulps);
     }
   }
   return "";

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "reference/core/errors.h"
-#include "reports/markup.h"
+#include "reference/core/require.h"
 #include "runner/verdict/magnitude.h"
+#include "support/characters.h"
 
 namespace conformance {
 namespace {
@@ -31,14 +31,14 @@ double largest_magnitude(const Value& value) {
   return largest;
 }
 
-double drift_of(const Result& whole, const Excerpts& excerpts) {
+double drift_of(const Result& whole, const Subgraphs& subgraphs) {
   double drift = 0;
   for (const OutputDiff& output : whole.outputs) {
     if (!output.message.empty()) return kUnbounded;
     if (output.max_abs_error == 0) continue;
-    Value value = excerpts.value(output.name);
+    Value value = subgraphs.value(output.name);
     // The items of a sequence are named "y[0]".
-    if (value.is_none()) value = excerpts.value(output.name.substr(0, output.name.rfind('[')));
+    if (value.is_none()) value = subgraphs.value(output.name.substr(0, output.name.rfind('[')));
     drift = std::max(drift, output.max_abs_error / largest_magnitude(value));
   }
   return drift;
@@ -49,8 +49,8 @@ class Locator {
   Locator(const Probe::Outcome& whole, Probe& probe)
       : whole_(whole.test_case),
         probe_(probe),
-        excerpts_(whole.test_case, probe.reference_options()),
-        location_{.whole = whole.result, .drift = drift_of(whole.result, excerpts_)} {}
+        subgraphs_(whole.test_case, probe.reference_options()),
+        location_{.whole = whole.result, .drift = drift_of(whole.result, subgraphs_)} {}
 
   Location search() && {
     location_.finding = find();
@@ -72,14 +72,14 @@ class Locator {
   }
 
   bool find_wrong_node() {
-    for (const size_t node : excerpts_.all_nodes()) {
+    for (const size_t node : subgraphs_.all_nodes()) {
       const Result result = examine({node});
       if (is_wrong(result)) return true;
       if (result.status == Status::Pass) {
         ++location_.right_count;
       } else {
         location_.unjudged.push_back(
-            {node, concat(name_of(result.status), ": ", one_line(result.message))});
+            {node, fmt::format("{}: {}", name_of(result.status), one_line(result.message))});
       }
     }
     return false;
@@ -88,8 +88,8 @@ class Locator {
   bool find_wrong_short_run() {
     for (const int depth : kRunDepths) {
       std::optional<Culprit> smallest;
-      for (const size_t node : excerpts_.all_nodes()) {
-        if (!find_wrong_part_of(excerpts_.with_ancestors(node, depth))) continue;
+      for (const size_t node : subgraphs_.all_nodes()) {
+        if (!find_wrong_part_of(subgraphs_.with_ancestors(node, depth))) continue;
         if (!smallest || location_.culprit->nodes.size() < smallest->nodes.size()) {
           smallest = location_.culprit;
         }
@@ -102,8 +102,8 @@ class Locator {
   }
 
   bool find_wrong_long_run() {
-    NodeSet nodes = excerpts_.all_nodes();
-    std::erase_if(nodes, [&](size_t node) { return !excerpts_.obstacle(node).empty(); });
+    NodeSet nodes = subgraphs_.all_nodes();
+    std::erase_if(nodes, [&](size_t node) { return !subgraphs_.obstacle(node).empty(); });
     return find_wrong_part_of(nodes);
   }
 
@@ -134,26 +134,26 @@ class Locator {
 
   // Keeps the part as the culprit if it is wrong.
   Result examine(const NodeSet& nodes) {
-    Case excerpt;
+    Case subgraph;
     try {
-      excerpt = excerpts_.cut(nodes);
+      subgraph = subgraphs_.cut(nodes);
     } catch (const std::exception& error) {
       return {.status = Status::Unsupported, .message = error.what()};
     }
-    Result result = probe_.run(excerpt).at(0);
+    Result result = probe_.run(subgraph).at(0);
     if (result.status == Status::Mismatch && !probe_.has_default_tolerance()) {
       // A fixed rule also fails on mere rounding. It has the last word only on a single node
       // whose bound says nothing.
-      Result by_bound = probe_.run(excerpt, {}).at(0);
+      Result by_bound = probe_.run(subgraph, {}).at(0);
       if (nodes.size() > 1 || by_bound.status != Status::Inconclusive) result = std::move(by_bound);
     }
-    if (is_wrong(result)) location_.culprit = Culprit{nodes, std::move(excerpt), result};
+    if (is_wrong(result)) location_.culprit = Culprit{nodes, std::move(subgraph), result};
     return result;
   }
 
   const Case& whole_;
   Probe& probe_;
-  Excerpts excerpts_;
+  Subgraphs subgraphs_;
   Location location_;
   std::set<NodeSet> tried_;
 };

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/locate/excerpts.h"
 #include "runner/locate/probe.h"
+#include "runner/locate/subgraphs.h"
 
 namespace conformance {
 
@@ -16,7 +16,7 @@ std::string_view name_of(Conclusion finding);
 
 struct Culprit {
   NodeSet nodes;
-  Case excerpt;
+  Case subgraph;
   Result result;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -13,11 +13,11 @@ constexpr int64_t kMostShown = 64;
 
 std::string element_text(const Tensor& tensor, int64_t offset) {
   const DType dtype = tensor.dtype();
-  if (dtype == DType::String) return concat('"', tensor.string(offset), '"');
+  if (dtype == DType::String) return fmt::format("\"{}\"", tensor.string(offset));
   if (dtype == DType::Float64) return number_text(tensor.number(offset));
   if (is_float(dtype)) return number_text(static_cast<float>(tensor.number(offset)));
-  if (dtype == DType::UInt64) return concat(static_cast<uint64_t>(tensor.integer(offset)));
-  return concat(tensor.integer(offset));
+  if (dtype == DType::UInt64) return fmt::to_string(static_cast<uint64_t>(tensor.integer(offset)));
+  return fmt::to_string(tensor.integer(offset));
 }
 
 std::string elements_text(const Tensor& tensor) {
@@ -27,16 +27,17 @@ std::string elements_text(const Tensor& tensor) {
     words.push_back(element_text(parts, i));
   }
   if (parts.size() > kMostShown) words.emplace_back("...");
-  return concat("{", join(words, ", "), "}");
+  return fmt::format("{{{}}}", join(words, ", "));
 }
 
 std::string attribute_text(const Attribute& attribute) {
   Words words;
-  for (const int64_t value : attribute.integers) words.push_back(concat(value));
-  for (const double value : attribute.numbers) words.push_back(concat(static_cast<float>(value)));
-  for (const std::string& value : attribute.strings) words.push_back(concat('"', value, '"'));
+  for (const int64_t value : attribute.integers) words.push_back(fmt::to_string(value));
+  for (const double value : attribute.numbers)
+    words.push_back(number_text(static_cast<float>(value)));
+  for (const std::string& value : attribute.strings) words.push_back(fmt::format("\"{}\"", value));
   for (const Tensor& value : attribute.tensors) {
-    words.push_back(concat(describe(value), " ", elements_text(value)));
+    words.push_back(fmt::format("{} {}", describe(value), elements_text(value)));
   }
   if (attribute.graph)
     words = {"a graph of " + counted(std::ssize(attribute.graph->nodes), "node")};
@@ -45,8 +46,8 @@ std::string attribute_text(const Attribute& attribute) {
     words.resize(kMostShown);
     words.emplace_back("...");
   }
-  return concat(attribute.name, " = ",
-                words.size() == 1 ? words[0] : concat("[", join(words, ", "), "]"));
+  return fmt::format("{} = {}", attribute.name,
+                     words.size() == 1 ? words[0] : fmt::format("[{}]", join(words, ", ")));
 }
 
 }  // namespace
@@ -54,16 +55,17 @@ std::string attribute_text(const Attribute& attribute) {
 std::string node_text(const Node& node) {
   Words attributes(node.attributes.size());
   std::ranges::transform(node.attributes, attributes.begin(), attribute_text);
-  return concat(join(node.outputs, ", "), " = ", node.domain, node.domain.empty() ? "" : ".",
-                node.op, attributes.empty() ? "" : concat(" <", join(attributes, ", "), ">"), " (",
-                join(node.inputs, ", "), ")");
+  return fmt::format("{} = {}{}{}{} ({})", join(node.outputs, ", "), node.domain,
+                     node.domain.empty() ? "" : ".", node.op,
+                     attributes.empty() ? "" : fmt::format(" <{}>", join(attributes, ", ")),
+                     join(node.inputs, ", "));
 }
 
 std::string value_text(const std::string& name, const Value& value) {
   if (value.is_tensor()) {
-    return concat(describe(value), " ", name, " = ", elements_text(value.tensor()));
+    return fmt::format("{} {} = {}", describe(value), name, elements_text(value.tensor()));
   }
-  return concat(name, " is ", describe(value));
+  return fmt::format("{} is {}", name, describe(value));
 }
 
 }  // namespace conformance

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
 #include "runner/run/plan.h"
 #include "runner/run/provenance.h"
 
@@ -14,11 +13,13 @@ namespace {
 const BackendConfig& only_backend(const Config& config) {
   Strings names;
   for (const BackendConfig& backend : config.backends) names.push_back(backend.name);
-  require<UsageError>(!names.empty(), "there is no backend to examine; add one to ",
+  require<UsageError>(!names.empty(), "there is no backend to examine; add one to {}",
                       config.path.string());
-  require<UsageError>(names.size() == 1, "choose one backend with --backend: ", join(names, ", "));
-  require<UsageError>(config.backends[0].type != "recorded", "the backend '", names[0],
-                      "' holds recorded outputs, so it cannot run parts of a model");
+  require<UsageError>(names.size() == 1, "choose one backend with --backend: {}",
+                      join(names, ", "));
+  require<UsageError>(config.backends[0].type != "recorded",
+                      "the backend '{}' holds recorded outputs, so it cannot run parts of a model",
+                      names[0]);
   return config.backends[0];
 }
 
@@ -40,7 +41,7 @@ Probe::Probe(const Config& config, const Subject& subject)
   try {
     add_identity(backend_.worker.start(), info_);
   } catch (const CannotStart& error) {
-    fail<UsageError>("the backend '", info_.name, "' cannot start: ", error.what());
+    fail<UsageError>("the backend '{}' cannot start: {}", info_.name, error.what());
   }
 }
 
@@ -61,8 +62,9 @@ Probe::Outcome Probe::worst_data_set(const Case& test_case) {
     Case single = test_case;
     single.data_sets = {data_set};
     Result result = run(single).at(0);
-    require<UsageError>(result.status != Status::InvalidCase, "the case '", result.case_name,
-                        "' is not valid with these inputs: ", result.message);
+    require<UsageError>(result.status != Status::InvalidCase,
+                        "the case '{}' is not valid with these inputs: {}", result.case_name,
+                        result.message);
     if (worst && badness(result) <= badness(worst->result)) continue;
     worst = Outcome{std::move(single), std::move(result)};
   }

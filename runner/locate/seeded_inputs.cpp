@@ -4,9 +4,9 @@
 #include <charconv>
 #include <set>
 
-#include "reference/core/errors.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
 #include "suites/workloads/seeded.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -41,10 +41,10 @@ SeededInputs::SeededInputs(const Graph& graph, const Strings& lengths, uint64_t 
     const bool is_input = std::ranges::count(graph.inputs, name, &ValueInfo::name) > 0;
     require<UsageError>(
         sign != std::string::npos && (is_input ? !shape.empty() : shape.size() == 1),
-        "--dim takes DIMENSION=N or INPUT=2x3x4, not '", assignment, "'");
+        "--dim takes DIMENSION=N or INPUT=2x3x4, not '{}'", assignment);
     require<UsageError>(
-        known.contains(name),
-        "--dim: ", unknown_name_message("dimension or input", name, {known.begin(), known.end()}));
+        known.contains(name), "--dim: {}",
+        unknown_name_message("dimension or input", name, {known.begin(), known.end()}));
     lengths_[name] = shape;
   }
 }
@@ -65,17 +65,18 @@ int64_t SeededInputs::length_of(const std::string& symbol, const Values& others)
 
 Shape SeededInputs::shape_for(const ValueInfo& input, const Values& others) const {
   if (const auto given = lengths_.find(input.name); given != lengths_.end()) return given->second;
-  const std::string whole = concat("--dim ", input.name, "=2x3x4");
-  require<UsageError>(input.type.shape.has_value(), "the input '", input.name,
-                      "' declares no shape; give one as in ", whole, ", or pass --input");
+  const std::string whole = fmt::format("--dim {}=2x3x4", input.name);
+  require<UsageError>(input.type.shape.has_value(),
+                      "the input '{}' declares no shape; give one as in {}, or pass --input",
+                      input.name, whole);
   Shape shape = *input.type.shape;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const std::string& symbol = input.type.symbols[axis];
     if (shape[axis] < 0) shape[axis] = length_of(symbol, others);
-    require<UsageError>(shape[axis] >= 0, "axis ", axis, " of the input '", input.name,
-                        "' has no fixed length; give one as in ",
-                        symbol.empty() ? whole : concat("--dim ", symbol, "=2"),
-                        ", or pass --input");
+    require<UsageError>(
+        shape[axis] >= 0,
+        "axis {} of the input '{}' has no fixed length; give one as in {}, or pass --input", axis,
+        input.name, symbol.empty() ? whole : fmt::format("--dim {}=2", symbol));
   }
   return shape;
 }

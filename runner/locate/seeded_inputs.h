@@ -5,7 +5,7 @@
 #include <string>
 
 #include "reference/core/graph.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
 
 namespace conformance {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/onnx_io/model_writer.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/reference.h"
-#include "runner/commands/input_files.h"
-#include "runner/config/usage_error.h"
 #include "runner/locate/seeded_inputs.h"
 #include "runner/run/selection.h"
+#include "suites/input_files.h"
 
 namespace conformance {
 namespace {
@@ -25,7 +25,7 @@ Subject from_model_file(const fs::path& path, const SubjectArguments& arguments)
   Subject subject{"model", path.stem(), path, {std::move(loaded.model), std::move(loaded.bytes)}};
   Case& test_case = subject.test_case;
   Graph& graph = test_case.model.graph;
-  require(!graph.outputs.empty(), path.string(), ": the model has no output to compare");
+  require(!graph.outputs.empty(), "{}: the model has no output to compare", path.string());
 
   const SeededInputs seeded(graph, arguments.lengths, arguments.seed.value_or(0));
   size_t given = graph.inputs.size();
@@ -33,8 +33,8 @@ Subject from_model_file(const fs::path& path, const SubjectArguments& arguments)
       read_inputs(arguments.inputs, graph, [&](const ValueInfo& input, const Values& others) {
         Value value = seeded.make(input, others);
         if (value.is_none()) return value;
-        subject.notes.push_back(concat("The input '", input.name, "' is ", describe(value),
-                                       " from seed ", arguments.seed.value_or(0), "."));
+        subject.notes.push_back(fmt::format("The input '{}' is {} from seed {}.", input.name,
+                                            describe(value), arguments.seed.value_or(0)));
         --given;
         return value;
       });
@@ -46,11 +46,14 @@ Subject from_model_file(const fs::path& path, const SubjectArguments& arguments)
 }
 
 CaseRef only_case(const CaseList& cases, const std::string& target) {
-  require<UsageError>(!cases.empty(), target, " holds no case");
-  const auto label = [](const CaseRef& ref) { return concat(ref.name, " of ", ref.suite); };
-  require<UsageError>(cases.size() == 1, "'", target, "' stands for ", cases.size(),
-                      " cases, from ", label(cases[0]), " to ", label(cases[cases.size() - 1]),
-                      "; name one, and its suite with --suite");
+  require<UsageError>(!cases.empty(), "{} holds no case", target);
+  const auto label = [](const CaseRef& ref) {
+    return fmt::format("{} of {}", ref.name, ref.suite);
+  };
+  require<UsageError>(
+      cases.size() == 1,
+      "'{}' stands for {} cases, from {} to {}; name one, and its suite with --suite", target,
+      cases.size(), label(cases[0]), label(cases[cases.size() - 1]));
   return cases[0];
 }
 
@@ -62,10 +65,11 @@ Subject load_subject(const SubjectArguments& arguments, const Config& config) {
       !arguments.inputs.empty() || !arguments.lengths.empty() || arguments.seed;
   const bool is_path = arguments.run.suites.empty() && fs::exists(path);
   if (is_path && is_bare_model(path, has_input_options)) return from_model_file(path, arguments);
-  require<UsageError>(is_path || path.extension() != ".onnx", "there is no model file ",
+  require<UsageError>(is_path || path.extension() != ".onnx", "there is no model file {}",
                       path.string());
-  require<UsageError>(!has_input_options, "--input, --dim and --seed go with a model file, and '",
-                      arguments.target, "' is none");
+  require<UsageError>(!has_input_options,
+                      "--input, --dim and --seed go with a model file, and '{}' is none",
+                      arguments.target);
 
   RunArguments selecting = arguments.run;
   selecting.case_globs = {arguments.target};
@@ -80,8 +84,8 @@ void require_not_overwritten(const Subject& subject, const fs::path& out, const 
     if (subject.path.empty() || !fs::exists(out / name)) continue;
     const fs::path inside =
         fs::canonical(subject.path).lexically_relative(fs::canonical(out / name));
-    require<UsageError>(*inside.begin() == "..", "that would overwrite ", subject.path.string(),
-                        "; choose another --out");
+    require<UsageError>(*inside.begin() == "..", "that would overwrite {}; choose another --out",
+                        subject.path.string());
   }
 }
 

@@ -4,12 +4,11 @@
 #include <map>
 #include <tuple>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reports/report_json.h"
-#include "reports/result_summary.h"
-#include "runner/commands/output_draft.h"
-#include "runner/config/usage_error.h"
+#include "reports/results/result_summary.h"
 #include "runner/gate/environment_diff.h"
+#include "support/output_draft.h"
 
 namespace conformance {
 namespace {
@@ -24,16 +23,20 @@ struct Part {
 using Parts = std::map<int64_t, Part>;  // by shard
 
 Part read_part(const fs::path& file) {
-  require<UsageError>(fs::exists(file), "a shard is missing: there is no ", file.string(),
-                      "; see that shard's log, and run it again");
+  require<UsageError>(fs::exists(file),
+                      "a shard is missing: there is no {}; see that shard's log, and run it again",
+                      file.string());
   Part part{file, read_report(file)};
-  require<UsageError>(part.report.invocation.shard.has_value(), file.string(),
-                      " is not a shard; merge takes the reports of `conformance run --shard I/N`");
+  require<UsageError>(part.report.invocation.shard.has_value(),
+                      "{} is not a shard; merge takes the reports of `conformance run --shard I/N`",
+                      file.string());
   const Shard& shard = part.shard();
-  require<UsageError>(1 <= shard.index && shard.index <= shard.count, file.string(),
-                      " claims to be shard ", shard.index, "/", shard.count, "; run it again");
-  require<UsageError>(part.report.complete, "shard ", shard.index, "/", shard.count, " (",
-                      file.string(), ") is incomplete, as it was interrupted; run it again");
+  require<UsageError>(1 <= shard.index && shard.index <= shard.count,
+                      "{} claims to be shard {}/{}; run it again", file.string(), shard.index,
+                      shard.count);
+  require<UsageError>(part.report.complete,
+                      "shard {}/{} ({}) is incomplete, as it was interrupted; run it again",
+                      shard.index, shard.count, file.string());
   return part;
 }
 
@@ -49,7 +52,8 @@ std::vector<Difference> differences_between(const Report& first, const Report& o
 void require_same_run(const Part& first, const Part& other) {
   Strings reasons;
   if (first.shard().count != other.shard().count) {
-    reasons.push_back(concat("shard count: ", first.shard().count, " -> ", other.shard().count));
+    reasons.push_back(
+        fmt::format("shard count: {} -> {}", first.shard().count, other.shard().count));
   }
   if (first.shard().selection_sha256 != other.shard().selection_sha256) {
     reasons.emplace_back("they divide different selections of cases");
@@ -59,9 +63,8 @@ void require_same_run(const Part& first, const Part& other) {
   }
   if (reasons.empty()) return;
   fail<UsageError>(
-      first.file.string(), " and ", other.file.string(),
-      " are mismatched; run all shards with the same config, options and libraries:\n  ",
-      join(reasons, "\n  "));
+      "{} and {} are mismatched; run all shards with the same config, options and libraries:\n  {}",
+      first.file.string(), other.file.string(), join(reasons, "\n  "));
 }
 
 void require_all_shards(const Parts& parts) {
@@ -69,10 +72,10 @@ void require_all_shards(const Parts& parts) {
   const int64_t count = parts.begin()->second.shard().count;
   Strings missing;
   for (int64_t index = 1; index <= count && missing.size() < kMostListed; ++index) {
-    if (!parts.contains(index)) missing.push_back(concat(index, "/", count));
+    if (!parts.contains(index)) missing.push_back(fmt::format("{}/{}", index, count));
   }
-  require<UsageError>(missing.empty(), "missing ", counted(count - std::ssize(parts), "shard"),
-                      ": ", join(missing, ", "), "; pass the reports of all ", count);
+  require<UsageError>(missing.empty(), "missing {}: {}; pass the reports of all {}",
+                      counted(count - std::ssize(parts), "shard"), join(missing, ", "), count);
 }
 
 Parts read_parts(const std::vector<fs::path>& reports) {
@@ -82,9 +85,8 @@ Parts read_parts(const std::vector<fs::path>& reports) {
     for (const auto& [index, earlier] : parts) require_same_run(earlier, part);
     const Shard shard = part.shard();
     if (parts.contains(shard.index)) {
-      fail<UsageError>("shard ", shard.index, "/", shard.count,
-                       " is repeated: ", parts.at(shard.index).file.string(), " and ",
-                       part.file.string(), "; pass each shard once");
+      fail<UsageError>("shard {}/{} is repeated: {} and {}; pass each shard once", shard.index,
+                       shard.count, parts.at(shard.index).file.string(), part.file.string());
     }
     parts.emplace(shard.index, std::move(part));
   }
@@ -98,8 +100,8 @@ void require_distinct(const std::vector<Result>& sorted) {
     return std::tie(result.suite, result.case_name, result.backend, result.variant);
   });
   if (twin == sorted.end()) return;
-  fail<UsageError>(case_label(*twin), " on ", twin->backend,
-                   " is repeated, so these are not shards of one run; run them again");
+  fail<UsageError>("{} on {} is repeated, so these are not shards of one run; run them again",
+                   case_label(*twin), twin->backend);
 }
 
 // A report may come from anywhere, so neither a path in it nor a link beside it may lead elsewhere.
@@ -152,8 +154,9 @@ Report join_parts(Parts parts, const fs::path& out) {
       differences.push_back(describe(difference));
     }
     if (!differences.empty()) {
-      merged.warnings.push_back(concat("the environment is that of shard 1; shard ", index,
-                                       " differs in ", join(differences, "; ")));
+      merged.warnings.push_back(
+          fmt::format("the environment is that of shard 1; shard {} differs in {}", index,
+                      join(differences, "; ")));
     }
     merged.invocation.started = std::min(merged.invocation.started, part.report.invocation.started);
     merged.invocation.requires_verdicts |= part.report.invocation.requires_verdicts;

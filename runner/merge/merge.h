@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
+#include "support/files.h"
 
 namespace conformance {
 

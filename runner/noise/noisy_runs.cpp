@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
 #include "runner/noise/perturbation.h"
 #include "runner/noise/rounding.h"
 #include "runner/noise/worst_case.h"

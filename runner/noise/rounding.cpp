@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
 #include "runner/noise/perturbation.h"
 #include "runner/noise/wider_bounds.h"
 
@@ -66,7 +66,7 @@ struct Formats {
 
 // Terms that repeat round the same way each time, so a plain loop drifts with k, not its root.
 // This measures that on a few stretches of the operands, as a share of the sum of magnitudes.
-double drift_of(const Call& call, const OperatorTraits& traits, const Formats& formats) {
+double drift_of(const Call& call, const CallTraits& traits, const Formats& formats) {
   constexpr int64_t kShortSum = 128;
   constexpr int64_t kStretches = 4;
   const bool multiplies = traits.summation == Summation::Products && call.has_input(1);
@@ -101,7 +101,7 @@ double drift_of(const Call& call, const OperatorTraits& traits, const Formats& f
 // A sum in floating point is the exact sum of slightly different terms. So moving the operands
 // shows what cancellation inside the node does, whatever else the node computes.
 Outputs with_summation_noise(const Call& call, Kernel kernel, Values inputs,
-                             const OperatorTraits& traits, const RoundingDraw& draw) {
+                             const CallTraits& traits, const RoundingDraw& draw) {
   using enum Summation;
   const Arithmetic& arithmetic = draw.arithmetic;
   const Formats formats(call.tracked(0).dtype(), traits.precision, arithmetic);
@@ -178,7 +178,7 @@ RoundedOutputs with_noise_of_bound(const Call& call, Kernel kernel, Values input
 
 RoundedOutputs with_rounding_noise(const Call& call, Kernel kernel, Values inputs,
                                    const RoundingDraw& draw) {
-  const OperatorTraits traits = traits_of(call);
+  const CallTraits traits = traits_of(call);
   if (traits.summation == Summation::None) {
     return with_noise_of_bound(call, kernel, std::move(inputs), draw);
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/ops/traits.h"
+#include "reference/node_traits.h"
 #include "reference/reference.h"
 
 namespace conformance {
@@ -25,7 +25,7 @@ Tensor product_magnitudes(const Call& call) {
   node.inputs = {"a", "b"};
   node.outputs = {"y"};
   Values inputs = {magnitudes(call.tracked(0)), magnitudes(call.tracked(1))};
-  if (node.op == "Gemm") {
+  if (node.is("Gemm")) {
     node.inputs.emplace_back("c");
     inputs.emplace_back(Tensor::of_numbers(DType::Float64, {}, {0}));
     std::erase_if(node.attributes,
@@ -45,14 +45,16 @@ double transform_scale(const Call& call) {
   const Tensor x = magnitudes(call.tracked(0));
   const Tensor w = magnitudes(call.tracked(1));
   if (x.size() == 0 || w.size() == 0) return 0;
-  const int64_t map_axis = call.node().op == "Conv" ? 0 : 1;
+  const int64_t map_axis = traits_of(call.node()).windows == Windows::Convolution ? 0 : 1;
   const int64_t step = element_count(w.shape(), map_axis + 1, w.rank());
   std::vector<double> sums(w.dim(map_axis));
   for (int64_t i = 0; i < w.size(); ++i) sums[i / step % std::ssize(sums)] += w.number(i);
   return std::ranges::max(x.numbers()) * std::ranges::max(sums);
 }
 
-bool is_convolution(const Node& node) { return node.op == "Conv" || node.op == "ConvTranspose"; }
+bool is_convolution(const Node& node) {
+  return traits_of(node).is_dot_product && traits_of(node).windows != Windows::None;
+}
 
 bool rounds_to_tf32(const Call& call, const Arithmetic& arithmetic) {
   return arithmetic.tf32 && call.tracked(0).dtype() == DType::Float32;
@@ -75,9 +77,8 @@ Outputs with_wider_bounds(const Call& call, Kernel kernel, const Arithmetic& ari
       return arithmetic.values != nullptr && arithmetic.values->stands_in_for == x.dtype();
     });
   };
-  const bool reads_a_draw = std::ranges::any_of(
-      call.values(), [](const Value& input) { return input.any_tensor(&Tensor::is_random); });
-  if (may_draw_at_random(call.node()) || reads_a_draw) return outputs;
+
+  if (may_draw_at_random(call.node()) || call.reads_a_draw()) return outputs;
   if (std::ranges::any_of(call.values(), is_narrowed) ||
       std::ranges::any_of(outputs, is_narrowed)) {
     call.mark_unbounded();
@@ -87,7 +88,8 @@ Outputs with_wider_bounds(const Call& call, Kernel kernel, const Arithmetic& ari
   if (summation != Summation::Products && summation != Summation::Gated) return outputs;
   const bool rounds_operands = rounds_to_tf32(call, arithmetic);
   const Node& node = call.node();
-  if (!is_convolution(node) && node.op != "MatMul" && node.op != "Gemm") {
+  // Einsum may have any number of factors.
+  if (!traits_of(node).is_dot_product || node.is("Einsum")) {
     if (rounds_operands) call.mark_unbounded();
     return outputs;
   }

@@ -4,15 +4,16 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/require.h"
+#include "reference/node_traits.h"
 #include "reference/ops/tensor/movement.h"
-#include "reference/ops/traits.h"
 #include "runner/verdict/magnitude.h"
 
 namespace conformance {
 namespace {
 
 // The bound of a long sum can also be infinite merely because it is a worst case.
-bool is_near_overflow(const Call& call, const OperatorTraits& traits) {
+bool is_near_overflow(const Call& call, const CallTraits& traits) {
   constexpr double kMargin = 4;
   const bool multiplies =
       traits.summation == Summation::Products || traits.summation == Summation::Gated;
@@ -51,7 +52,7 @@ Outputs with_worst_cases(const Call& call, Kernel kernel) {
     for (Value& output : outputs) output = rotated(output.tensor(), call.integer("axis"));
     return outputs;
   }
-  const OperatorTraits traits = traits_of(call);
+  const CallTraits traits = traits_of(call);
   const bool sums = traits.summation != Summation::None;
   if (sums && !is_near_overflow(call, traits)) return kernel(call);
   Outputs outputs = call.evaluate(kernel, call.values(), true);

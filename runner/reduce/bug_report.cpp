@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "reference/core/text.h"
-#include "reports/markup.h"
+#include "reports/markdown_syntax.h"
 #include "reports/terminal.h"
 #include "runner/locate/model_text.h"
 #include "runner/run/provenance.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -35,7 +35,7 @@ std::string title(const Case& test_case, const Result& result) {
   const std::string what = nodes.empty() || nodes.size() > kMostNamed
                                ? "A model of " + counted(std::ssize(nodes), "node")
                                : join(operators, " + ");
-  return concat(what, " ", symptom(result), " at opset ", test_case.model.opset);
+  return fmt::format("{} {} at opset {}", what, symptom(result), test_case.model.opset);
 }
 
 std::string model_listing(const Case& test_case) {
@@ -61,8 +61,8 @@ std::string specification_links(const Graph& graph) {
     if (node.schema == nullptr) return;
     std::string domain = node.domain;
     std::erase(domain, '.');
-    links.insert(concat("[", node.op, "-", node.version, "](https://onnx.ai/onnx/operators/onnx_",
-                        domain, "_", node.op, ".html)"));
+    links.insert(fmt::format("[{}-{}](https://onnx.ai/onnx/operators/onnx_{}_{}.html)", node.op,
+                             node.version, domain, node.op));
   });
   return join({links.begin(), links.end()}, ", ");
 }
@@ -72,11 +72,11 @@ std::string versions_table(const BackendInfo& backend) {
   const auto add = [&](const std::string& what, const std::string& value) {
     if (!value.empty()) rows.push_back({markdown_text(what), markdown_code(value)});
   };
-  add("Backend", concat(backend.type, " ", backend.version));
+  add("Backend", fmt::format("{} {}", backend.type, backend.version));
   for (const auto& [key, value] : backend.options) add(key, value);
   for (const auto& [key, value] : backend.details) add(key, value);
   for (const LoadedFile& file : backend.files) {
-    add("SHA-256", concat(file.sha256, " ", fs::path(file.path).filename().string()));
+    add("SHA-256", fmt::format("{} {}", file.sha256, fs::path(file.path).filename().string()));
   }
   const Environment environment = describe_environment();
   add("System", environment.os);
@@ -98,15 +98,16 @@ std::string bug_report(const Case& test_case, const Result& result, const Backen
       "# " + title(test_case, result),
       "## The model",
       markdown_block(model_listing(test_case)),
-      concat("It passes ONNX's checker. The expected values come from a reference executor that ",
-             "is written from the specification: ", specification_links(test_case.model.graph),
-             "."),
+      fmt::format("It passes ONNX's checker. The expected values come from a reference executor "
+                  "that is written from the specification: {}.",
+                  specification_links(test_case.model.graph)),
       "## What happens",
       markdown_block(outcome),
       "## To reproduce",
-      concat("The attached folder ", markdown_code(folder), " has ONNX's standard test layout: ",
-             "`model.onnx`, with the inputs and the expected outputs in `test_data_set_0`. ",
-             "Run it with any runner of ONNX's tests, or:"),
+      fmt::format("The attached folder {} has ONNX's standard test layout: `model.onnx`, with the "
+                  "inputs and the expected outputs in `test_data_set_0`. Run it with any runner of "
+                  "ONNX's tests, or:",
+                  markdown_code(folder)),
       markdown_block(repro),
       "## Versions",
       versions_table(backend)};

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "suites/loader.h"
 
 namespace conformance {

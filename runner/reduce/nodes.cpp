@@ -2,8 +2,8 @@
 #include <set>
 #include <utility>
 
-#include "reference/core/errors.h"
-#include "runner/locate/excerpts.h"
+#include "reference/core/require.h"
+#include "runner/locate/subgraphs.h"
 #include "runner/reduce/shrinker.h"
 
 namespace conformance {
@@ -33,11 +33,11 @@ Draft pruned(Draft draft) {
 
 void cut_nodes(Shrinker& shrinker) {
   const Case whole = shrinker.best().test_case;
-  const Excerpts excerpts(whole, shrinker.probe().reference_options());
-  fewest_nodes(excerpts.all_nodes(), [&](const NodeSet& nodes) {
+  const Subgraphs subgraphs(whole, shrinker.probe().reference_options());
+  fewest_nodes(subgraphs.all_nodes(), [&](const NodeSet& nodes) {
     Draft draft;
     try {
-      draft = Draft::of(excerpts.cut(nodes));
+      draft = Draft::of(subgraphs.cut(nodes));
     } catch (const std::exception&) {
       return false;
     }

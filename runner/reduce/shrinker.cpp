@@ -5,16 +5,16 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/reference.h"
-#include "reports/result_summary.h"
-#include "runner/config/usage_error.h"
-#include "runner/locate/excerpts.h"
+#include "reports/results/result_summary.h"
+#include "runner/locate/subgraphs.h"
 #include "suites/generated.h"
 
 namespace conformance {
 namespace {
 
-// Below this, a wrong meaning may fit a case by chance.
+// Below this, a fault hypothesis may fit a case by chance.
 constexpr int64_t kElementsOfLargeCase = 1000;
 
 // What tells one failure from another, without the numbers that follow the case's size.
@@ -24,7 +24,7 @@ std::string manner_of(Result result) {
   if (result.status == Status::Mismatch && result.outputs.empty()) cause.clear();
   std::erase_if(cause, [](unsigned char letter) { return std::isalpha(letter) == 0; });
   const int64_t exit_code = result.crash ? result.crash->exit_code.value_or(0) : 0;
-  return concat(name_of(result.status), " ", cause.substr(0, 80), " ", exit_code);
+  return fmt::format("{} {} {}", name_of(result.status), cause.substr(0, 80), exit_code);
 }
 
 // It names no cause, and comes and goes with what lies in uninitialised memory.
@@ -134,12 +134,15 @@ Shrinker::Shrinker(const Probe::Outcome& failing, Probe& probe, int64_t most_run
   try {
     complete(draft());
   } catch (const Unsupported& error) {
-    fail<UsageError>("the reference cannot run the case, so a smaller one would have no expected ",
-                     "outputs: ", error.what());
+    fail<UsageError>(
+        "the reference cannot run the case, so a smaller one would have no expected outputs: {}",
+        error.what());
   }
-  require<UsageError>(offer(draft()), "the failure (", status_and_cause(failing.result),
-                      ") does not repeat with the reference's outputs and a rewritten model: it ",
-                      "is flaky, or hangs on the stored outputs or the model's metadata");
+  require<UsageError>(
+      offer(draft()),
+      "the failure ({}) does not repeat with the reference's outputs and a rewritten model: it is "
+      "flaky, or hangs on the stored outputs or the model's metadata",
+      status_and_cause(failing.result));
 }
 
 // Declares the draft's types, and has the reference and ONNX's checker accept it.

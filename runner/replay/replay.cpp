@@ -4,12 +4,11 @@
 #include <cstdlib>
 #include <set>
 
-#include "reference/core/errors.h"
-#include "reports/result_summary.h"
-#include "runner/config/glob.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
+#include "reports/results/result_summary.h"
 #include "runner/gate/transition.h"
-#include "text/json_file.h"
+#include "support/glob.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -20,19 +19,19 @@ Strings distinct(const std::vector<Result>& results, std::string Result::* field
   return {values.begin(), values.end()};
 }
 
-bool is_present(const fs::path& path) {
+bool is_reachable(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
 }
 
 // A path of another machine's checkout, as it is or by its longest tail under the current folder.
 fs::path locate(const fs::path& recorded) {
-  if (is_present(recorded)) return recorded;
+  if (is_reachable(recorded)) return recorded;
   const fs::path parts = recorded.relative_path();
   for (auto first = parts.begin(); first != parts.end(); ++first) {
     fs::path tail = fs::current_path();
     for (auto part = first; part != parts.end(); ++part) tail /= *part;
-    if (is_present(tail)) return tail;
+    if (is_reachable(tail)) return tail;
   }
   return {};
 }
@@ -61,8 +60,10 @@ void apply_options(const Strings& words, RunArguments& run) {
     } else if (words[i] == "--timeout" && has_value) {
       run.timeout_seconds = std::strtod(words[++i].c_str(), nullptr);
     } else {
-      fail<UsageError>("the report was made with '", words[i],
-                       "', which this release cannot replay; use the release that made it");
+      fail<UsageError>(
+          "the report was made with '{}', which this release cannot replay; use the release that "
+          "made it",
+          words[i]);
     }
   }
 }
@@ -71,8 +72,8 @@ std::string wrong_values(const Result& result) {
   Strings parts;
   for (const OutputDiff& output : result.outputs) {
     if (output.mismatch_count == 0) continue;
-    parts.push_back(concat(output.mismatch_count, " wrong in ", output.name, " by up to ",
-                           output.max_abs_error));
+    parts.push_back(fmt::format("{} wrong in {} by up to {}", output.mismatch_count, output.name,
+                                number_text(output.max_abs_error)));
   }
   return join(parts, ", ");
 }
@@ -104,25 +105,27 @@ Report select_for_replay(Report report, const ReplayArguments& arguments) {
 
 RunArguments plan_replay(const Report& recorded, const ReplayArguments& arguments) {
   const std::string& config = recorded.invocation.config;
-  RunArguments run{.config = arguments.config.empty() ? locate(config) : arguments.config,
-                   .out = arguments.out,
-                   .case_globs = {glob_escape(arguments.case_name)},
-                   .suites = arguments.suites.empty() ? locate_suites(recorded) : arguments.suites,
-                   .backends = distinct(recorded.results, &Result::backend),
-                   .ignore_expectations = true};
-  require<UsageError>(!run.config.empty(), "the report's config, '", config,
-                      "', is not on this machine; pass your copy to --config");
+  RunArguments run{
+      .config = arguments.config.empty() ? ConfigFile(locate(config)) : arguments.config,
+      .out = arguments.out,
+      .case_globs = {glob_escape(arguments.case_name)},
+      .suites = arguments.suites.empty() ? locate_suites(recorded) : arguments.suites,
+      .backends = distinct(recorded.results, &Result::backend),
+      .ignore_expectations = true};
+  require<UsageError>(
+      !run.config.empty(),
+      "the report's config, '{}', is not on this machine; pass your copy to --config", config);
   apply_options(recorded.invocation.options, run);
   return run;
 }
 
-StringMap variables_to_adopt(const Report& recorded, const fs::path& config) {
-  const std::string text = read_text_file(config);
+StringMap variables_to_adopt(const Report& recorded, const ConfigFile& config) {
+  const std::string text = config.text();
   StringMap adopted;
   for (const auto& [name, value] : recorded.invocation.config_variables) {
-    const bool is_read = text.find(concat("${", name, "}")) != std::string::npos ||
-                         text.find(concat("${", name, ":-")) != std::string::npos;
-    const bool is_foreign_path = value.starts_with('/') && !is_present(value);
+    const bool is_read = text.find(fmt::format("${{{}}}", name)) != std::string::npos ||
+                         text.find(fmt::format("${{{}:-", name)) != std::string::npos;
+    const bool is_foreign_path = value.starts_with('/') && !is_reachable(value);
     if (is_read && !is_foreign_path && std::getenv(name.c_str()) == nullptr) adopted[name] = value;
   }
   return adopted;
@@ -140,7 +143,7 @@ const Result* find_counterpart(const Result& recorded, const Report& replayed) {
 
 std::string result_difference(const Result& recorded, const Result* replayed) {
   const auto contrast = [](const std::string& there, const std::string& here) {
-    return concat(there, " in the report, but ", here, " here");
+    return fmt::format("{} in the report, but {} here", there, here);
   };
   if (replayed == nullptr) return contrast(status_and_cause(recorded), "no such result");
   const ChangeKind kind = classify(recorded, *replayed);

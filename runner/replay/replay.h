@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/results/report.h"
 #include "runner/run/arguments.h"
 
 namespace conformance {
@@ -10,8 +11,8 @@ namespace conformance {
 struct ReplayArguments {
   fs::path report;
   std::string case_name;
-  fs::path config;  // in place of the report's
-  Strings suites;   // in place of the report's
+  ConfigFile config;  // in place of the report's
+  Strings suites;     // in place of the report's
   Strings backends;
   // Not the default of `run`, which may hold the report that is replayed.
   fs::path out = "conformance-out/replay";
@@ -25,7 +26,7 @@ Report select_for_replay(Report report, const ReplayArguments& arguments);
 RunArguments plan_replay(const Report& recorded, const ReplayArguments& arguments);
 
 // The variables that `config` read then, reads now, and finds unset.
-StringMap variables_to_adopt(const Report& recorded, const fs::path& config);
+StringMap variables_to_adopt(const Report& recorded, const ConfigFile& config);
 
 // The replay's result for a recorded one, or null.
 const Result* find_counterpart(const Result& recorded, const Report& replayed);

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "reference/onnx_io/files.h"
-#include "reports/report.h"
+#include "runner/config/config_file.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -16,7 +16,7 @@ struct CiOutputs {
 
 // The options of `conformance run`. Those that are set replace the config's.
 struct RunArguments {
-  fs::path config;
+  ConfigFile config;
   fs::path out = "conformance-out";
   Strings case_globs;
   Strings operators;

@@ -1,6 +1,6 @@
 #include "runner/run/exit_code.h"
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -21,14 +21,16 @@ std::string why_backend_is_untested(const std::string& name, const Digest::Backe
   constexpr std::string_view kOrRecord =
       " or, if that is right, record it with --update-expectations";
   if (const auto& open = backend.unforeseen_doubt) {
-    return concat("no result of the backend '", name, "' could be judged (", open->case_name, ": ",
-                  open->message, "); store the expected outputs or select other cases", kOrRecord);
+    return fmt::format(
+        "no result of the backend '{}' could be judged ({}: {}); store the expected outputs or "
+        "select other cases{}",
+        name, open->case_name, open->message, kOrRecord);
   }
   if (const auto& declined = backend.unforeseen_decline) {
-    return concat("the backend '", name, "' declined every case",
-                  backend.unchecked_count > 0 ? " that could be judged" : "", " (",
-                  declined->case_name, ": ", declined->message,
-                  "); check its config or select other cases", kOrRecord);
+    return fmt::format(
+        "the backend '{}' declined every case{} ({}: {}); check its config or select other cases{}",
+        name, backend.unchecked_count > 0 ? " that could be judged" : "", declined->case_name,
+        declined->message, kOrRecord);
   }
   return {};
 }
@@ -50,9 +52,10 @@ std::string why_nothing_was_tested(const Report& report, const Digest& digest) {
     if (std::string why = why_backend_is_untested(backend.name, results); !why.empty()) return why;
     const int64_t unjudged = results.case_count - results.judged_case_count;
     if (report.invocation.requires_verdicts && unjudged > 0) {
-      return concat("--require-verdicts: the backend '", backend.name, "' has no verdict on ",
-                    unjudged, " of ", counted(results.case_count, "case"),
-                    "; `conformance show REPORT '*'` says why");
+      return fmt::format(
+          "--require-verdicts: the backend '{}' has no verdict on {} of {}; `conformance show "
+          "REPORT '*'` says why",
+          backend.name, unjudged, counted(results.case_count, "case"));
     }
   }
   return {};

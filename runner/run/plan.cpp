@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <charconv>
-
 #include <utility>
-#include "reference/core/errors.h"
+
 #include "reference/core/limits.h"
-#include "runner/config/usage_error.h"
+#include "reference/core/require.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -31,7 +31,7 @@ int64_t parse_max_elements(const std::string& text) {
   int64_t count = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   require<UsageError>(error == std::errc() && *end == '\0' && count >= 0,
-                      "--max-elements takes a whole number or 'all', not '", text, "'");
+                      "--max-elements takes an integer or 'all', not '{}'", text);
   return count;
 }
 
@@ -39,8 +39,8 @@ void keep_backends(const Strings& wanted, std::vector<BackendConfig>& backends) 
   Strings known = {std::string(kReferenceBackend)};
   for (const BackendConfig& backend : backends) known.push_back(backend.name);
   for (const std::string& name : wanted) {
-    require<UsageError>(std::ranges::count(known, name) > 0,
-                        "--backend: ", unknown_name_message("backend", name, known));
+    require<UsageError>(std::ranges::count(known, name) > 0, "--backend: {}",
+                        unknown_name_message("backend", name, known));
   }
   std::erase_if(backends, [&](const BackendConfig& backend) {
     return std::ranges::count(wanted, backend.name) == 0;
@@ -66,7 +66,7 @@ Config effective_config(const RunArguments& arguments) {
     config.max_elements = parse_max_elements(arguments.max_elements);
   config.timeout_seconds = arguments.timeout_seconds.value_or(config.timeout_seconds);
   require<UsageError>(config.timeout_seconds > 0, "--timeout takes a number of seconds above 0");
-  require<UsageError>(arguments.jobs.value_or(1) > 0, "--jobs takes a whole number above 0");
+  require<UsageError>(arguments.jobs.value_or(1) > 0, "--jobs takes an integer above 0");
   config.jobs = arguments.jobs.value_or(config.jobs > 0 ? config.jobs : usable_cores());
   if (config.memory_limit_mb == 0) config.memory_limit_mb = default_memory_limit_mb(config.jobs);
   return config;
@@ -74,7 +74,7 @@ Config effective_config(const RunArguments& arguments) {
 
 WorkerSettings worker_settings(const Config& config, bool compile_only) {
   const int64_t memory_bytes = std::min(config.memory_limit_mb, INT64_MAX >> 20) << 20;
-  return {config.path.parent_path(),
+  return {config.folder,
           compile_only,
           config.startup_timeout_seconds,
           {config.timeout_seconds, memory_bytes}};

@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "reference/core/text.h"
 #include "reports/terminal.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -23,7 +23,7 @@ Progress::Progress(int64_t total) : total_(total), is_terminal_(is_terminal(STDE
   if (is_terminal_) {
     draw_bar();
   } else {
-    show(concat("Running ", counted(total, "case"), "\n"));
+    show(fmt::format("Running {}\n", counted(total, "case")));
   }
 }
 
@@ -38,14 +38,15 @@ void Progress::finish_case(bool is_unexpected) {
   if (now - last_shown_ms_ < (is_terminal_ ? kRedrawMs : kPlainLineMs)) return;
   last_shown_ms_ = now;
   if (is_terminal_) return draw_bar();
-  show(concat(done_, "/", total_, " cases, ", unexpected_, " unexpected, ",
-              static_cast<int64_t>(now / 1000), " s\n"));
+  show(fmt::format("{}/{} cases, {} unexpected, {} s\n", done_, total_, unexpected_,
+                   static_cast<int64_t>(now / 1000)));
 }
 
 void Progress::draw_bar() const {
   const int64_t filled = total_ == 0 ? 0 : kBarWidth * done_ / total_;
-  show(concat(kClearLine, "[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "] ",
-              done_, "/", total_, unexpected_ > 0 ? concat("  ", unexpected_, " unexpected") : ""));
+  show(fmt::format("{}[{}{}] {}/{}{}", kClearLine, std::string(filled, '#'),
+                   std::string(kBarWidth - filled, '.'), done_, total_,
+                   unexpected_ > 0 ? fmt::format("  {} unexpected", unexpected_) : ""));
 }
 
 }  // namespace conformance

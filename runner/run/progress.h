@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runner/evaluate/stopwatch.h"
+#include "support/stopwatch.h"
 
 namespace conformance {
 

@@ -8,10 +8,10 @@
 #include <fstream>
 #include <memory>
 
-#include "backends/protocol/host.h"
-#include "reference/core/text.h"
 #include "reference/onnx_io/schemas.h"
 #include "runner/config/variables.h"
+#include "support/process/host.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -51,10 +51,7 @@ class Sha256 {
   std::string hex() {
     unsigned char digest[32];
     EVP_DigestFinal_ex(context_.get(), digest, nullptr);
-    constexpr std::string_view kDigits = "0123456789abcdef";
-    std::string text;
-    for (const unsigned char byte : digest) text += {kDigits[byte >> 4], kDigits[byte & 15]};
-    return text;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
   }
 
  private:
@@ -86,11 +83,12 @@ std::string proc_field(const fs::path& path, std::string_view key) {
 }
 
 std::string cpu_features() {
-  const std::string flags = concat(" ", proc_field("/proc/cpuinfo", "flags"),
-                                   proc_field("/proc/cpuinfo", "Features"), " ");
+  const std::string flags = fmt::format(" {}{} ", proc_field("/proc/cpuinfo", "flags"),
+                                        proc_field("/proc/cpuinfo", "Features"));
   Strings present;
   for (const char* feature : kCpuFeatures) {
-    if (flags.find(concat(" ", feature, " ")) != std::string::npos) present.emplace_back(feature);
+    if (flags.find(fmt::format(" {} ", feature)) != std::string::npos)
+      present.emplace_back(feature);
   }
   return join(present, " ");
 }
@@ -109,11 +107,7 @@ std::string gpu_models() {
 std::string without_secrets(std::string text, const StringMap& variables) {
   for (const auto& [name, value] : variables) {
     if (!is_secret(name) || value.empty()) continue;
-    const std::string mask = concat("${", name, "}");
-    for (size_t at = text.find(value); at != std::string::npos;
-         at = text.find(value, at + mask.size())) {
-      text.replace(at, value.size(), mask);
-    }
+    text = replace_all(std::move(text), value, "${" + name + "}");
   }
   return text;
 }
@@ -131,13 +125,14 @@ std::string sha256(std::string_view bytes) {
 Environment describe_environment() {
   utsname system{};
   uname(&system);
-  Environment environment{.tool_version = std::string(tool_version()),
-                          .host = system.nodename,
-                          .os = concat(system.sysname, " ", system.release, " ", system.machine),
-                          .cpu = proc_field("/proc/cpuinfo", "model name"),
-                          .cpu_features = cpu_features(),
-                          .gpu = gpu_models(),
-                          .driver = proc_field("/proc/driver/nvidia/version", "NVRM version")};
+  Environment environment{
+      .tool_version = std::string(tool_version()),
+      .host = system.nodename,
+      .os = fmt::format("{} {} {}", system.sysname, system.release, system.machine),
+      .cpu = proc_field("/proc/cpuinfo", "model name"),
+      .cpu_features = cpu_features(),
+      .gpu = gpu_models(),
+      .driver = proc_field("/proc/driver/nvidia/version", "NVRM version")};
   for (const char* name : kVariables) {
     if (const char* value = std::getenv(name)) environment.variables[name] = value;
   }
@@ -162,7 +157,7 @@ BackendInfo describe_reference(const Config& config) {
   BackendInfo info{.name = std::string(kReferenceBackend),
                    .type = std::string(kReferenceBackend),
                    .version = std::string(tool_version()),
-                   .details = {{"latest_opset", concat(latest_opset(kDefaultDomain))}},
+                   .details = {{"latest_opset", fmt::to_string(latest_opset(kDefaultDomain))}},
                    .tolerance = describe(config.tolerances)};
   add_files({"/proc/self/exe"}, info);
   return info;

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "backends/protocol/messages.h"
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "runner/config/config.h"
 
 namespace conformance {

@@ -1,8 +1,8 @@
 #include "runner/run/repro.h"
 
-#include "backends/protocol/host.h"
-#include "reference/core/text.h"
-#include "runner/config/glob.h"
+#include "support/glob.h"
+#include "support/process/host.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -32,7 +32,7 @@ std::string repro_command(const Result& result, const Report& report) {
 
   std::string assignments;
   for (const auto& [name, value] : run.config_variables) {
-    assignments += concat(name, "=", shell_quote(value), " ");
+    assignments += fmt::format("{}={} ", name, shell_quote(value));
   }
   return assignments + shell_command(words);
 }

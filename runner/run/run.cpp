@@ -1,8 +1,10 @@
 #include "runner/run/run.h"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
-#include <ctime>
 #include <future>
 #include <latch>
 #include <mutex>
@@ -10,30 +12,21 @@
 #include <thread>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/onnx_io/schemas.h"
 #include "reports/report_writer.h"
-#include "reports/text_table.h"
-#include "runner/commands/output_draft.h"
-#include "runner/config/usage_error.h"
 #include "runner/config/variables.h"
-#include "runner/iree_config/iree_config.h"
-#include "runner/run/case_queue.h"
 #include "runner/run/plan.h"
 #include "runner/run/progress.h"
 #include "runner/run/provenance.h"
 #include "runner/run/repro.h"
 #include "runner/run/selection.h"
-#include "runner/supervise/interrupt.h"
+#include "support/characters.h"
+#include "support/output_draft.h"
+#include "support/process/interrupt.h"
 
 namespace conformance {
 namespace {
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  char text[32];
-  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &parts))};
-}
 
 fs::path writable(const fs::path& out) {
   require_writable(out);
@@ -48,7 +41,7 @@ RunContext make_context(const Config& config, const RunArguments& arguments) {
   RunContext context{config, arguments, {}, load(config.reference_expectations)};
   bool has_file = context.reference_expectations != nullptr;
   for (const BackendConfig& backend : config.backends) {
-    context.contenders.push_back({backend, load(backend.expectations)});
+    context.backends.push_back({backend, load(backend.expectations)});
     has_file = has_file || backend.expectations;
   }
   require<UsageError>(has_file || !arguments.update_expectations,
@@ -66,14 +59,18 @@ class Run {
         writer_(writable(arguments.out)) {
     report_.environment = describe_environment();
     report_.warnings = selection_.warnings;
+    if (config.folder != config.path.parent_path()) {
+      report_.warnings.emplace_back(
+          "the config is not a file; to use a repro command, save it in this folder and name that");
+    }
     report_.invocation = {.config = config.path,
-                          .config_sha256 = sha256(read_file(config.path)),
+                          .config_sha256 = sha256(arguments.config.bytes()),
                           .config_variables = config.variables,
                           .suites = selection_.suites,
                           .options = verdict_options(arguments),
                           .shard = selection_.shard,
                           .requires_verdicts = arguments.require_verdicts,
-                          .started = utc_now()};
+                          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
     std::erase_if(report_.invocation.config_variables,
                   [](const auto& variable) { return is_secret(variable.first); });
     for (const BackendConfig& backend : config.backends) {
@@ -87,15 +84,15 @@ class Run {
     report_.backends.push_back(reference.get());
     report_.complete = finished_cases_ == selection_.cases.size();
     if (cases_without_results_ > 0) {
-      report_.warnings.push_back(concat("nothing was compared in ",
-                                        counted(cases_without_results_, "case"),
-                                        " with no stored outputs, as there is no backend"));
+      report_.warnings.push_back(
+          fmt::format("nothing was compared in {} with no stored outputs, as there is no backend",
+                      counted(cases_without_results_, "case")));
     }
     sort_results(report_.results);
     settle_expectations(std::string(kReferenceBackend), context_.reference_expectations.get());
-    for (const Contender& contender : context_.contenders) {
-      if (!contender.cannot_start.empty()) continue;
-      settle_expectations(contender.config.name, contender.expectations.get());
+    for (const SelectedBackend& selected : context_.backends) {
+      if (!selected.cannot_start.empty()) continue;
+      settle_expectations(selected.config.name, selected.expectations.get());
     }
     // An update may change what is expected of any result, so until now none was written.
     if (context_.arguments.update_expectations) writer_.add(0, report_.results);
@@ -106,18 +103,18 @@ class Run {
 
  private:
   void start_backends(CaseRunner& runner) {
-    for (size_t i = 0; i < context_.contenders.size(); ++i) {
-      Contender& contender = context_.contenders[i];
+    for (size_t i = 0; i < context_.backends.size(); ++i) {
+      SelectedBackend& selected = context_.backends[i];
       try {
         // Hashing a large library need not hold up the cases.
         hashing_.push_back(std::async(std::launch::async, add_identity, runner.worker(i).start(),
                                       std::ref(report_.backends[i])));
       } catch (const CannotStart& error) {
-        require<UsageError>(contender.config.is_optional, "the backend '", contender.config.name,
-                            "' cannot start: ", error.what());
-        report_.backends[i].skipped = contender.cannot_start = error.what();
-        report_.warnings.push_back(concat("the optional backend '", contender.config.name,
-                                          "' was skipped: ", error.what()));
+        require<UsageError>(selected.config.is_optional, "the backend '{}' cannot start: {}",
+                            selected.config.name, error.what());
+        report_.backends[i].skipped = selected.cannot_start = error.what();
+        report_.warnings.push_back(fmt::format("the optional backend '{}' was skipped: {}",
+                                               selected.config.name, error.what()));
       } catch (const Cancelled&) {
         return;
       }
@@ -127,7 +124,7 @@ class Run {
   // A worker dies with the thread that started it, so each job makes and ends its own. The first
   // job finds out which backends can start, while the others already start theirs.
   void run_jobs() {
-    std::vector<std::set<std::string>> late_files(context_.contenders.size());
+    std::vector<std::set<std::string>> late_files(context_.backends.size());
     std::optional<Progress> progress;
     std::latch has_begun(1);
     const auto work = [&](bool is_first) {
@@ -143,9 +140,9 @@ class Run {
         }
         if (progress) take_cases(runner, *progress);
       } catch (const Cancelled&) {
-        queue_.stop();
+        stop();
       } catch (const std::exception&) {
-        queue_.stop();  // the disk is full, say: stop the other jobs too
+        stop();  // the disk is full, say: stop the other jobs too
         if (is_first && !progress) has_begun.count_down();
         throw;
       }
@@ -166,13 +163,16 @@ class Run {
     }
   }
 
+  void stop() { next_case_ = selection_.cases.size(); }
+
   void take_cases(CaseRunner& runner, Progress& progress) {
-    while (std::optional<CaseQueue::Entry> entry = queue_.take(runner)) {
+    for (size_t position = next_case_++; position < selection_.cases.size();
+         position = next_case_++) {
       require<Cancelled>(interrupt_signal() == 0, "interrupted");
-      std::vector<Result> results = runner.finish(std::move(entry->begun));
+      std::vector<Result> results = runner.run(selection_.cases[position]);
       for (Result& result : results) judge(result);
       sort_results(results);
-      if (!context_.arguments.update_expectations) writer_.add(entry->position, results);
+      if (!context_.arguments.update_expectations) writer_.add(position, results);
       const std::scoped_lock lock(mutex_);
       ++finished_cases_;
       cases_without_results_ += results.empty() ? 1 : 0;
@@ -183,11 +183,12 @@ class Run {
 
   void judge(Result& result) const {
     const Expectations* expectations = context_.reference_expectations.get();
-    for (const Contender& contender : context_.contenders) {
-      if (contender.config.name == result.backend) expectations = contender.expectations.get();
+    for (const SelectedBackend& selected : context_.backends) {
+      if (selected.config.name == result.backend) expectations = selected.expectations.get();
     }
     result.unexpected = is_failure(result.status);
     result.expectation.clear();
+    result.is_flaky = false;
     if (expectations != nullptr) expectations->judge(result);
     const bool is_of_interest =
         is_failure(result.status) || result.unexpected || result.status == Status::Inconclusive;
@@ -203,17 +204,17 @@ class Run {
       }
       const int64_t changed = expectations->update(results);
       std::fputs(
-          concat("Expectations of '", printable(backend), "': ", counted(changed, "change"), "\n")
+          fmt::format("Expectations of '{}': {}\n", printable(backend), counted(changed, "change"))
               .c_str(),
           stderr);
       for (Result& result : report_.results) judge(result);
     }
     // Other suites than the config's make most entries look dead. IREE's configs name no suite.
-    if (!context_.arguments.suites.empty() && !is_iree_config(context_.config.path)) return;
+    if (!context_.arguments.suites.empty() && !context_.config.is_iree) return;
     const Strings dead = expectations->dead_entries(selection_.all_cases);
     if (dead.empty()) return;
-    report_.warnings.push_back(concat("these entries in the expectations of '", backend,
-                                      "' match no case: ", join(dead, ", ")));
+    report_.warnings.push_back(fmt::format(
+        "these entries in the expectations of '{}' match no case: {}", backend, join(dead, ", ")));
   }
 
   Selection selection_;
@@ -222,7 +223,7 @@ class Run {
   ReportWriter writer_;
   Report report_;
   std::vector<std::future<void>> hashing_;
-  CaseQueue queue_{selection_.cases};
+  std::atomic<size_t> next_case_ = 0;
   size_t finished_cases_ = 0;
   int64_t cases_without_results_ = 0;
   std::mutex mutex_;

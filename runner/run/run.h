@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/digest.h"
+#include "reports/results/digest.h"
 #include "runner/run/arguments.h"
 
 namespace conformance {

@@ -6,15 +6,15 @@
 #include <mutex>
 #include <set>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/exec/parallel.h"
-#include "runner/config/glob.h"
-#include "runner/config/usage_error.h"
+#include "reference/onnx_io/operator_names.h"
 #include "runner/run/provenance.h"
 #include "suites/generated.h"
-#include "suites/pack.h"
-#include "text/characters.h"
+#include "support/characters.h"
+#include "support/glob.h"
+#include "support/process/host.h"
+#include "support/unknown_names.h"
 
 namespace conformance {
 namespace {
@@ -52,17 +52,18 @@ void add_suite(const std::string& suite, const Config& config, Selection& select
   const std::string name = builtin.empty() ? name_of_folder(path, config) : suite;
   if (!selection.suites.emplace(name, suite).second) return;
   if (!fs::exists(path)) {
-    require<UsageError>(builtin.empty(), "the files of the suite '", suite, "' are missing from ",
-                        path.string(), "; build or install again");
+    require<UsageError>(builtin.empty(),
+                        "the files of the suite '{}' are missing from {}; build or install again",
+                        suite, path.string());
     fail<UsageError>(
-        "there is no folder ", suite, ", and as a built-in name it is an ",
+        "there is no folder {}, and as a built-in name it is an {}", suite,
         unknown_name_message("suite", path.filename().string(), builtin_suite_names()));
   }
-  std::vector<CaseRef> cases =
-      builtin.empty() ? find_cases(name, path) : find_builtin_cases(name, path);
-  require<UsageError>(!cases.empty(), "the suite ", path.string(),
-                      " holds no case; one is a folder ",
-                      "with model.onnx and test_data_set_0/input_0.pb, or a .onnxtxt file");
+  std::vector<CaseRef> cases = find_cases(name, path);
+  require<UsageError>(!cases.empty(),
+                      "the suite {} holds no case; one is a folder with model.onnx and "
+                      "test_data_set_0/input_0.pb, or a .onnxtxt file",
+                      path.string());
   lists[name] = CaseList(std::move(cases));
 }
 
@@ -81,8 +82,9 @@ void keep_matching(const Strings& globs, Selection& selection) {
   for (const CaseRef& ref : all) names.push_back(ref.name);
   for (const std::string& glob : unused) {
     selection.warnings.push_back(
-        concat("-k '", glob, "' matches no case. It is a glob on the whole ",
-               "name, as in '*pool*'; the nearest name is '", nearest_name(glob, names), "'"));
+        fmt::format("-k '{}' matches no case. It is a glob on the whole name, as in '*pool*'; the "
+                    "nearest name is '{}'",
+                    glob, nearest_name(glob, names)));
   }
 }
 
@@ -96,8 +98,8 @@ void keep_using(const Strings& wanted, int jobs, Selection& selection) {
     for (int64_t i = begin; i < end; ++i) {
       try {
         const CaseRef ref = all[i];
-        const Strings used =
-            ref.path.empty() ? ref.operators : operators_of(load_model_of(ref).model);
+        const Strings used = ref.path.empty() ? operator_spellings(ref.operators)
+                                              : operator_spellings(load_model_of(ref).model);
         is_kept[i] = std::ranges::find_first_of(used, wanted) != used.end() ? 1 : 0;
         const std::scoped_lock lock(mutex);
         present.insert(used.begin(), used.end());
@@ -109,8 +111,9 @@ void keep_using(const Strings& wanted, int jobs, Selection& selection) {
   selection.cases = all.only([&](size_t position) { return is_kept[position] != 0; });
   for (const std::string& op : wanted) {
     if (present.contains(op) || present.empty()) continue;
-    selection.warnings.push_back(concat("--op '", op, "' is in no selected case; the nearest is '",
-                                        nearest_name(op, {present.begin(), present.end()}), "'"));
+    selection.warnings.push_back(
+        fmt::format("--op '{}' is in no selected case; the nearest is '{}'", op,
+                    nearest_name(op, {present.begin(), present.end()})));
   }
 }
 
@@ -120,7 +123,7 @@ Shard parse_shard(const std::string& text) {
   const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
   const bool is_whole = *slash == '/' && std::from_chars(slash + 1, end, shard.count).ptr == end;
   require<UsageError>(is_whole && 1 <= shard.index && shard.index <= shard.count,
-                      "--shard takes I/N with I from 1 to N, such as 2/4, not '", text, "'");
+                      "--shard takes I/N with I from 1 to N, such as 2/4, not '{}'", text);
   return shard;
 }
 
@@ -128,7 +131,7 @@ Shard parse_shard(const std::string& text) {
 // sort together, is spread over all shards.
 void keep_shard(Shard shard, Selection& selection) {
   std::string listing;
-  for (const CaseRef& ref : selection.cases) listing += concat(ref.suite, '\0', ref.name, '\0');
+  for (const CaseRef& ref : selection.cases) listing += ref.suite + '\0' + ref.name + '\0';
   shard.selection_sha256 = sha256(listing);
   selection.cases = selection.cases.only([&](size_t position) {
     return static_cast<int64_t>(position) % shard.count == shard.index - 1;
@@ -139,8 +142,10 @@ void keep_shard(Shard shard, Selection& selection) {
 }  // namespace
 
 Selection select_cases(const Config& config, const RunArguments& arguments) {
-  require<UsageError>(!config.suites.empty(), "no case is selected: \"suites\" is empty in ",
-                      config.path.string(), "; name one, such as \"onnx-node\"");
+  require<UsageError>(
+      !config.suites.empty(),
+      "no case is selected: \"suites\" is empty in {}; name one, such as \"onnx-node\"",
+      config.path.string());
   Selection selection;
   std::map<std::string, CaseList> lists;
   for (const std::string& suite : config.suites) add_suite(suite, config, selection, lists);
@@ -151,8 +156,8 @@ Selection select_cases(const Config& config, const RunArguments& arguments) {
 
   if (!arguments.case_globs.empty()) keep_matching(arguments.case_globs, selection);
   if (!arguments.operators.empty()) keep_using(arguments.operators, config.jobs, selection);
-  require<UsageError>(!selection.cases.empty(),
-                      "no case is selected: ", join(selection.warnings, "; "));
+  require<UsageError>(!selection.cases.empty(), "no case is selected: {}",
+                      join(selection.warnings, "; "));
   if (!arguments.shard.empty()) keep_shard(parse_shard(arguments.shard), selection);
   return selection;
 }

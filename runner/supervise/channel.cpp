@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <utility>
 
-#include "backends/protocol/host.h"
 #include "backends/protocol/stage_file.h"
-#include "reference/core/errors.h"
-#include "runner/supervise/interrupt.h"
-#include "text/limit_settings.h"
+#include "reference/core/limit_settings.h"
+#include "reference/core/require.h"
+#include "support/process/host.h"
+#include "support/process/interrupt.h"
 
 namespace conformance {
 namespace {
@@ -46,7 +46,7 @@ std::string_view read_some(int descriptor, bool& is_open) {
 }  // namespace
 
 Channel::Channel(Command command)
-    : process_(with_own_variables(std::move(command), temporary_.path())) {}
+    : process_(with_own_variables(std::move(command), temporary_.path()), protocol::kDescriptor) {}
 
 bool Channel::read_socket() {
   const std::string_view bytes = read_some(process_.socket(), socket_is_open_);
@@ -88,11 +88,12 @@ std::optional<Fault> Channel::death() {
   // What it sent before it ended may still be a whole answer.
   if (!status || read_socket()) return std::nullopt;
   read_output();
-  return Fault{Fault::Kind::Died,
-               WIFSIGNALED(*status) ? concat("the worker died of ", signal_name(WTERMSIG(*status)))
-                                    : concat("the worker exited with code ", WEXITSTATUS(*status),
-                                             " before it answered"),
-               *status};
+  return Fault{
+      Fault::Kind::Died,
+      WIFSIGNALED(*status)
+          ? fmt::format("the worker died of {}", signal_name(WTERMSIG(*status)))
+          : fmt::format("the worker exited with code {} before it answered", WEXITSTATUS(*status)),
+      *status};
 }
 
 std::optional<Fault> Channel::exchange(protocol::Message message, const Allowance& allowance,
@@ -117,25 +118,31 @@ std::optional<Fault> Channel::exchange(protocol::Message message, const Allowanc
         return std::nullopt;
       }
     } catch (const protocol::ProtocolError& error) {
-      const std::string_view fault = names_a_limit(error.what()) ? "refused" : "garbled";
       return Fault{Fault::Kind::Garbled,
-                   with_limit_remedy(concat("the worker's reply is ", fault, ": ", error.what()))};
+                   fmt::format("the worker's reply is garbled: {}", error.what())};
+    } catch (const LimitExceeded& error) {
+      return Fault{Fault::Kind::Garbled,
+                   "the worker's reply is refused: " + message_with_remedy(error)};
     }
     if (died) return died;
 
     if (output_bytes_ > kFloodMiB << 20 || reply_bytes_ > allowance.memory_bytes) {
-      return Fault{Fault::Kind::Flooded, concat("stopped for flooding: it printed over ", kFloodMiB,
-                                                " MiB, or sent more than its memory limit")};
+      return Fault{
+          Fault::Kind::Flooded,
+          fmt::format(
+              "stopped for flooding: it printed over {} MiB, or sent more than its memory limit",
+              kFloodMiB)};
     }
     const Clock::time_point now = Clock::now();
     if (std::chrono::duration<double>(now - start).count() > allowance.seconds) {
-      return Fault{Fault::Kind::TimedOut, concat("no answer within ", allowance.seconds, " s")};
+      return Fault{Fault::Kind::TimedOut,
+                   fmt::format("no answer within {} s", number_text(allowance.seconds))};
     }
     if (now < memory_check) continue;
     if (process_.resident_bytes() > allowance.memory_bytes) {
       return Fault{Fault::Kind::OutOfMemory,
-                   concat("killed for using over ", allowance.memory_bytes >> 20,
-                          " MiB of memory (memory_limit_mb)")};
+                   fmt::format("killed for using over {} MiB of memory (memory_limit_mb)",
+                               allowance.memory_bytes >> 20)};
     }
     memory_check = Clock::now() + kMemoryCheckInterval;
   }
@@ -143,12 +150,7 @@ std::optional<Fault> Channel::exchange(protocol::Message message, const Allowanc
 
 std::string Channel::output_tail() const {
   // The folder's name differs from run to run, and a report should not.
-  const std::string folder = temporary_.path();
-  std::string tail = output_;
-  for (size_t at = tail.find(folder); at != std::string::npos; at = tail.find(folder, at)) {
-    tail.replace(at, folder.size(), "$TMPDIR");
-  }
-  return tail;
+  return replace_all(output_, temporary_.path().native(), "$TMPDIR");
 }
 
 std::string Channel::noted_stage(int64_t request_id) const {

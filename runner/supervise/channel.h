@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backends/protocol/wire.h"
-#include "runner/supervise/process.h"
+#include "support/process/process.h"
 
 namespace conformance {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
+#include "support/process/host.h"
 
 namespace conformance {
 namespace {
@@ -18,11 +18,9 @@ fs::path search_path(const BackendConfig& backend, const std::string& name) {
   if (own_path == backend.env.end() || name.find('/') != std::string::npos) {
     return find_program(name);
   }
-  for (std::string_view folders = own_path->second; !folders.empty();) {
-    const size_t end = std::min(folders.find(':'), folders.size());
-    fs::path program = if_program(fs::path(folders.substr(0, end)) / name);
+  for (const fs::path folder : split_at(own_path->second, ':')) {
+    fs::path program = if_program(folder / name);
     if (!program.empty()) return program;
-    folders.remove_prefix(std::min(end + 1, folders.size()));
   }
   return {};
 }
@@ -59,8 +57,9 @@ fs::path choose_python(const BackendConfig& backend) {
   StringMap options = options_as_text(backend);
   if (const std::string& named = options["python"]; !named.empty()) {
     fs::path python = search_path(backend, named);
-    require<FileError>(!python.empty(), "the interpreter '", named,
-                       "' was not found or is not executable; correct \"python\"");
+    require<FileError>(
+        !python.empty(),
+        "the interpreter '{}' was not found or is not executable; correct \"python\"", named);
     return python;
   }
   fs::path python = backend.type == "iree" ? iree_python(backend, options["tools"])
@@ -76,7 +75,7 @@ fs::path choose_python(const BackendConfig& backend) {
 Command python_command(const BackendConfig& backend) {
   const fs::path script =
       installation_prefix() / "share" / "conformance" / "python" / (backend.type + "_worker.py");
-  require<FileError>(fs::exists(script), "this build lacks ", script.string(), "; build again");
+  require<FileError>(fs::exists(script), "this build lacks {}; build again", script.string());
   // A script's own folder goes on sys.path, and the current one does not. -B: no __pycache__.
   return {{choose_python(backend), "-B", script}, backend.env};
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "runner/supervise/worker_command.h"
 
 namespace conformance {
@@ -14,9 +14,9 @@ std::string why_no_handshake(const Fault& fault, std::string tail) {
   if (tail.size() > kShown) tail.erase(0, tail.size() - kShown);
   tail.erase(tail.find_last_not_of(" \n") + 1);
   const bool timed_out = fault.kind == Fault::Kind::TimedOut;
-  return concat("no handshake: ", fault.message,
-                timed_out ? "; if it is just slow, raise startup_timeout_seconds" : "",
-                tail.empty() ? "" : ". It printed:\n", tail);
+  return fmt::format("no handshake: {}{}{}{}", fault.message,
+                     timed_out ? "; if it is just slow, raise startup_timeout_seconds" : "",
+                     tail.empty() ? "" : ". It printed:\n", tail);
 }
 
 }  // namespace

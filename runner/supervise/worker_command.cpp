@@ -1,11 +1,10 @@
 #include "runner/supervise/worker_command.h"
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "runner/supervise/python_command.h"
+#include "support/process/host.h"
 
 namespace conformance {
 
@@ -16,16 +15,11 @@ Command worker_command(const BackendConfig& backend, const fs::path& config_fold
   if (backend.type == "python" || backend.type == "iree") return python_command(backend);
   const fs::path program =
       installation_prefix() / "libexec" / "conformance" / ("conformance-worker-" + backend.type);
-  require<FileError>(fs::exists(program), "this build has no worker for '", backend.type, "' (",
-                     program.string(), "); install that backend's toolkit and build again");
-  Command command{{program}, backend.env};
-  // It makes thousands of small allocations for each session, and frees them all at its end.
-  if (backend.type == "onnxruntime" && std::getenv("GLIBC_TUNABLES") == nullptr) {
-    command.env.emplace("GLIBC_TUNABLES",
-                        "glibc.malloc.tcache_count=200:glibc.malloc.trim_threshold=0x4000000:"
-                        "glibc.malloc.mmap_threshold=0x800000");
-  }
-  return command;
+  require<FileError>(
+      fs::exists(program),
+      "this build has no worker for '{}' ({}); install that backend's toolkit and build again",
+      backend.type, program.string());
+  return {{program}, backend.env};
 }
 
 }  // namespace conformance

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runner/config/config.h"
-#include "runner/supervise/process.h"
+#include "support/process/process.h"
 
 namespace conformance {
 

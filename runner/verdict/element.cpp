@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "runner/verdict/policy.h"
 
 namespace conformance {
@@ -57,7 +57,7 @@ ElementJudge::ElementJudge(const Tensor& actual, const Standard& standard)
   for (const Tensor* other :
        {&standard.expected, standard.reference ? &*standard.reference : &actual}) {
     require<std::logic_error>(other->dtype() == dtype_ && other->size() == actual.size(),
-                              "cannot compare ", describe(actual), " with ", describe(*other));
+                              "cannot compare {} with {}", describe(actual), describe(*other));
   }
   if (standard.reference) reference_.emplace(*standard.reference);
   if (!holds_floats_) return;

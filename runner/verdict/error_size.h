@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 
 namespace conformance {
 

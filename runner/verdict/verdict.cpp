@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -16,8 +16,8 @@ std::string what_is_wrong(const Evidence& evidence) {
   constexpr size_t kMostFaults = 4;
   Strings faults = evidence.faults;
   if (const int64_t wrong = count_of(evidence.tally, Verdict::Mismatch); wrong > 0) {
-    faults.push_back(concat(wrong, " of ", counted(total_of(evidence.tally), "element"),
-                            wrong == 1 ? " is wrong" : " are wrong"));
+    faults.push_back(fmt::format("{} of {}{}", wrong, counted(total_of(evidence.tally), "element"),
+                                 wrong == 1 ? " is wrong" : " are wrong"));
   }
   faults.resize(std::min(faults.size(), kMostFaults));
   return join(faults, "; ");
@@ -36,7 +36,7 @@ Explanation what_is_open(const Evidence& evidence) {
     Explanation why = evidence.undecided;
     if (!why && too_wide > 0) why = {Doubt::TooNoisy, "the rounding bound is too wide"};
     if (!why) why = {Doubt::NearTie, "rounding near a tie allows both answers"};
-    return {why.doubt, concat(counted(open, "element"), " cannot be judged: ", why.text)};
+    return {why.doubt, fmt::format("{} cannot be judged: {}", counted(open, "element"), why.text)};
   }
   if (total_of(tally) > 0 && count_of(tally, Verdict::Undefined) == total_of(tally)) {
     return {Doubt::Undefined, "the spec leaves every element undefined"};
@@ -53,9 +53,9 @@ Decision without_flags(const Evidence& evidence) {
   }
   const auto& [doubt, text] = evidence.excuse;
   if (doubt == Doubt::SpecAmbiguous) return {Status::Inconclusive, doubt, text};
-  if (evidence.excuse) return {Status::Inconclusive, doubt, concat(wrong, ", but ", text)};
+  if (evidence.excuse) return {Status::Inconclusive, doubt, fmt::format("{}, but {}", wrong, text)};
   return {Status::Mismatch, doubt,
-          concat(wrong, evidence.remark.empty() ? "" : "; ", evidence.remark)};
+          fmt::format("{}{}{}", wrong, evidence.remark.empty() ? "" : "; ", evidence.remark)};
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "reports/report.h"
+#include "reports/results/report.h"
 #include "runner/verdict/element.h"
 
 namespace conformance {

@@ -9,7 +9,7 @@ from typing import Any
 from .toolchain import Refusal
 
 # These bring no library file: the headers that are compiled in, and ONNX's test data.
-WITHOUT_LIBRARIES = ("cli11", "nlohmann_json", "opencl-headers", "onnx")
+WITHOUT_LIBRARIES = ("cli11", "nlohmann_json", "opencl-headers", "onnx", "rapidjson")
 
 Record = dict[str, Any]
 

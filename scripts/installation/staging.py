@@ -65,7 +65,8 @@ def _stage_library(build: Path, tree: Path) -> None:
 
     whole = folder / "reference.o"
     parts = sorted((build / "reference").glob("libconformance_*.a"))
-    binutil("ld", "--relocatable", "--output", whole, "--whole-archive", *parts)
+    needed_of_support = ["--no-whole-archive", build / "support" / "libconformance_support.a"]
+    binutil("ld", "--relocatable", "--output", whole, "--whole-archive", *parts, *needed_of_support)
     rename_in_object(whole)
     forget_toolchain(whole)
     binutil("ar", "rcsD", folder / "libconformance_reference.a", whole)

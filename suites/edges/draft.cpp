@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "reference/core/require.h"
 #include "reference/onnx_io/model_writer.h"
 #include "reference/onnx_io/schema_attributes.h"
 #include "reference/onnx_io/schemas.h"
@@ -62,7 +63,7 @@ Integers Draft::either_way(Integers positions, int64_t count) {
 
 void Draft::node(std::string_view op) {
   const Schema* schema = find_schema(kDefaultDomain, op, opset());
-  require(schema != nullptr, op, " is not in opset ", opset());
+  require(schema != nullptr, "{} is not in opset {}", op, opset());
   graph_.nodes.push_back({.op = std::string(op), .schema = schema});
   bound_types_.clear();
   outputs(1);
@@ -83,9 +84,9 @@ std::string Draft::output(size_t index) { return last().outputs.at(index); }
 
 void Draft::outputs(int64_t count) {
   std::vector<std::string>& names = last().outputs;
-  const std::string stem = graph_.nodes.size() == 1 ? "y" : concat("y", graph_.nodes.size());
+  const std::string stem = graph_.nodes.size() == 1 ? "y" : fmt::format("y{}", graph_.nodes.size());
   while (std::ssize(names) < count)
-    names.push_back(names.empty() ? stem : concat(stem, "_", names.size()));
+    names.push_back(names.empty() ? stem : fmt::format("{}_{}", stem, names.size()));
 }
 
 void Draft::expose() { exposed_.push_back(output()); }
@@ -182,7 +183,7 @@ std::string Draft::setting(const Tensor& tensor) {
 }
 
 std::string Draft::add_input(const Tensor& tensor, bool is_initializer) {
-  std::string name = concat("x", graph_.inputs.size() + graph_.initializers.size());
+  std::string name = fmt::format("x{}", graph_.inputs.size() + graph_.initializers.size());
   read(name, tensor.dtype());
   if (is_initializer) {
     graph_.initializers.push_back({name, tensor});

@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/schemas.h"
 #include "suites/edges/recipe.h"
 #include "suites/edges/sweep.h"
@@ -29,15 +29,6 @@ const Recipes& all_recipes() {
     return recipes;
   }();
   return all;
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  while (!text.empty()) {
-    parts.push_back(text.substr(0, text.find(separator)));
-    text.remove_prefix(std::min(parts.back().size() + 1, text.size()));
-  }
-  return parts;
 }
 
 // The first opset, from kFirstOpset on, of each version that is not deprecated.
@@ -76,8 +67,8 @@ struct Version {
 std::vector<Version> all_versions() {
   std::vector<Version> versions;
   for (const Recipe& recipe : all_recipes()) {
-    for (const std::string_view model : split(recipe.operators, ' ')) {
-      const std::vector<std::string_view> operators = split(model, '+');
+    for (const std::string_view model : split_at(recipe.operators, ' ')) {
+      const std::vector<std::string_view> operators = split_at(model, '+');
       for (const int opset : recipe.opsets.empty() ? opsets_of(operators[0]) : recipe.opsets) {
         versions.push_back({&recipe, operators, opset});
       }
@@ -159,8 +150,8 @@ class Listing {
     const auto& [recipe, operators, opset] = *series.version;
     const Subject subject{operators[0], opset, series.dtype, series.theme,
                           operators.size() > 1 ? operators[1] : ""};
-    const std::string name =
-        concat(series.prefix, number_in_text_order(position - series.first, series.count));
+    const std::string name = fmt::format(
+        "{}{}", series.prefix, number_in_text_order(position - series.first, series.count));
     return {.name = name,
             .make =
                 [name, seed = seed_, subject, write = recipe->write] {
@@ -187,8 +178,8 @@ class Listing {
     for (const std::string_view op : version.operators) stem += lower_case(op) + "_";
     for (const auto& [kind, count] : deal_cases(version, drawn)) {
       const auto [dtype, theme] = kind;
-      series_.push_back({.prefix = concat(stem, "v", version.opset, "_",
-                                          conformance::name_of(dtype), "_", name_of(theme), "_"),
+      series_.push_back({.prefix = fmt::format("{}v{}_{}_{}_", stem, version.opset,
+                                               conformance::name_of(dtype), name_of(theme)),
                          .version = &version,
                          .dtype = dtype,
                          .theme = theme,

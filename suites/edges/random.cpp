@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/core/split_mix.h"
 
 namespace conformance::edges {
@@ -15,7 +15,7 @@ Random::Random(std::string_view name, uint64_t seed) : state_(seed) {
 uint64_t Random::bits() { return split_mix(state_); }
 
 int64_t Random::between(int64_t low, int64_t high) {
-  require(low <= high, "there is no number from ", low, " to ", high);
+  require(low <= high, "there is no number from {} to {}", low, high);
   return low + static_cast<int64_t>(bits() % static_cast<uint64_t>(high - low + 1));
 }
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <utility>
 
-#include "reference/core/text.h"
 #include "suites/edges/edges.h"
 #include "suites/edges/recipe.h"
+#include "support/text.h"
 
 namespace conformance::edges {
 namespace {
@@ -60,11 +60,12 @@ bool is_valid(const Point& p) {
 }
 
 std::string sweep_name(const Point& p) {
-  std::string name = concat(lower_case(p.sweep->op), "_v", p.sweep->opset, "_sweep_n", p.input,
-                            "_k", p.kernel, "_s", p.stride, "_d", p.dilation, "_");
-  name += p.auto_pad != nullptr ? lower_case(p.auto_pad) : concat("p", p.pad_begin, p.pad_end);
+  std::string name = fmt::format("{}_v{}_sweep_n{}_k{}_s{}_d{}_", lower_case(p.sweep->op),
+                                 p.sweep->opset, p.input, p.kernel, p.stride, p.dilation);
+  name +=
+      p.auto_pad != nullptr ? lower_case(p.auto_pad) : fmt::format("p{}{}", p.pad_begin, p.pad_end);
   for (size_t i = 0; i < p.sweep->flags.size(); ++i) {
-    if ((p.flags >> i & 1) != 0) name += concat("_", p.sweep->flags[i]);
+    if ((p.flags >> i & 1) != 0) name += fmt::format("_{}", p.sweep->flags[i]);
   }
   return name;
 }
@@ -79,7 +80,7 @@ Case make(const Point& p, uint64_t seed) {
     return list;
   };
   d.data(along(p.input, 2, {1, 1}));
-  if (p.sweep->op.starts_with("Conv")) d.data(along(p.kernel, 1, {1, 1}));
+  if (p.sweep->op == "Conv" || p.sweep->op == "ConvTranspose") d.data(along(p.kernel, 1, {1, 1}));
   d.set("kernel_shape", along(p.kernel, 1));
   d.set("strides", along(p.stride, 1));
   if (p.dilation > 1) d.set("dilations", along(p.dilation, 1));

@@ -1,8 +1,8 @@
 // The objectives of Microsoft's ADBench, written from their formulas. Each also gives the terms of
 // its last sum, in which one wrong term would drown.
 
-#include "reference/core/text.h"
 #include "suites/workloads/workload.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -10,16 +10,18 @@ namespace {
 // The log-likelihood of a Gaussian mixture with a Wishart prior (gamma 1, m 0), less its constant.
 // A component's inverse covariance factor has exp(log_diagonal) on its diagonal and `lower` below.
 Workload gaussian_mixture(int64_t dimensions, int64_t components, int64_t points) {
-  return {.name = concat("adbench_gmm_d", dimensions, "_k", components, "_n", points),
-          .inputs = {{"x", {points, dimensions}},
-                     {"alphas", {components, 1}},
-                     {"means", {components, 1, dimensions}},
-                     {"log_diagonal", {components, 1, dimensions}, -0.5, 0.5},
-                     {"lower", {components, dimensions, dimensions}, -0.2, 0.2}},
-          .outputs = {{"objective", {}}, {"per_point", {points}}},
-          .constants = concat("float half = {0.5}, float count = {", points,
-                              "}, int64 below = {-1}, int64[1] last = {2}"),
-          .nodes = R"(
+  return {
+      .name = fmt::format("adbench_gmm_d{}_k{}_n{}", dimensions, components, points),
+      .inputs = {{"x", {points, dimensions}},
+                 {"alphas", {components, 1}},
+                 {"means", {components, 1, dimensions}},
+                 {"log_diagonal", {components, 1, dimensions}, -0.5, 0.5},
+                 {"lower", {components, dimensions, dimensions}, -0.2, 0.2}},
+      .outputs = {{"objective", {}}, {"per_point", {points}}},
+      .constants = fmt::format(
+          "float half = {{0.5}}, float count = {{{}}}, int64 below = {{-1}}, int64[1] last = {{2}}",
+          points),
+      .nodes = R"(
     diagonal = Exp (log_diagonal)
     triangle = Trilu <upper = 0> (lower, below)
     triangle_transposed = Transpose <perm = [0, 2, 1]> (triangle)
@@ -54,7 +56,7 @@ Workload bundle_adjustment(int64_t cameras, int64_t points, int64_t seen) {
                             .high = static_cast<double>(count),
                             .is_index = true};
   };
-  return {.name = concat("adbench_ba_n", cameras, "_m", points, "_p", seen),
+  return {.name = fmt::format("adbench_ba_n{}_m{}_p{}", cameras, points, seen),
           .inputs = {{"rotations", {cameras, 3}, 0.05, 0.4},
                      {"centres", {cameras, 3}, -12, -8},
                      {"focals", {cameras, 1}, 1, 2},
@@ -131,10 +133,11 @@ constexpr std::string_view kLstmLayer = R"(
       new_hidden# = Mul (emit#, squashed#))";
 
 std::string for_layer(std::string_view pattern, int64_t layer) {
-  const std::string input = layer == 0 ? "embedded" : concat("new_hidden", layer - 1);
+  const std::string input = layer == 0 ? "embedded" : fmt::format("new_hidden{}", layer - 1);
   std::string text;
   for (const char letter : pattern) {
-    text += letter == '#' ? concat(layer) : (letter == '@' ? input : concat(letter));
+    text +=
+        letter == '#' ? fmt::to_string(layer) : (letter == '@' ? input : fmt::to_string(letter));
   }
   return text;
 }
@@ -143,14 +146,15 @@ std::string for_layer(std::string_view pattern, int64_t layer) {
 Workload lstm(int64_t layers, int64_t characters) {
   constexpr int64_t kBits = 14;
   Workload workload{
-      .name = concat("adbench_lstm_l", layers, "_c", characters),
+      .name = fmt::format("adbench_lstm_l{}_c{}", layers, characters),
       .inputs = {{"levels", {characters, kBits}, 0, 1},
                  {"in_weight", {kBits}},
                  {"out_weight", {kBits}},
                  {"out_bias", {kBits}}},
       .outputs = {{"loss", {}}, {"log_shares", {characters - 1, kBits}}},
-      .constants = concat("float two = {2}, int64[1] zero = {0}, int64[1] one = {1}, ",
-                          "int64[1] minus_one = {-1}, int64[1] end = {", characters, "}")};
+      .constants = fmt::format("float two = {{2}}, int64[1] zero = {{0}}, int64[1] one = {{1}}, "
+                               "int64[1] minus_one = {{-1}}, int64[1] end = {{{}}}",
+                               characters)};
   const auto each_layer = [&](std::string_view pattern) {
     std::string text;
     for (int64_t layer = 0; layer < layers; ++layer) text += for_layer(pattern, layer);
@@ -158,23 +162,20 @@ Workload lstm(int64_t layers, int64_t characters) {
   };
   for (int64_t layer = 0; layer < layers; ++layer) {
     workload.inputs.insert(workload.inputs.end(),
-                           {{concat("weight", layer), {4 * kBits}, -0.5, 0.5},
-                            {concat("bias", layer), {4 * kBits}},
-                            {concat("first_hidden", layer), {kBits}},
-                            {concat("first_cell", layer), {kBits}}});
+                           {{fmt::format("weight{}", layer), {4 * kBits}, -0.5, 0.5},
+                            {fmt::format("bias{}", layer), {4 * kBits}},
+                            {fmt::format("first_hidden{}", layer), {kBits}},
+                            {fmt::format("first_cell{}", layer), {kBits}}});
   }
-  workload.nodes = concat(
+  workload.nodes = fmt::format(
       R"(
     text = Round (levels)
     given = Slice (text, zero, minus_one)
     gold = Slice (text, one, end)
-    )",
-      each_layer("last_hidden#, last_cell#, "), "tops = Scan <num_scan_inputs = 1, body = step (",
-      each_layer("float[14] hidden#, float[14] cell#, "), "float[14] character) => (",
-      each_layer("float[14] new_hidden#, float[14] new_cell#, "), "float[14] top) {\n",
-      "embedded = Mul (character, in_weight)", each_layer(kLstmLayer),
-      for_layer("\ntop = Mul (@, out_weight)\n}> (", layers),
-      each_layer("first_hidden#, first_cell#, "), R"(given)
+    {}tops = Scan <num_scan_inputs = 1, body = step ({}float[14] character) => ({}float[14] top) {{
+      embedded = Mul (character, in_weight){}
+      {}
+    }}> ({}given)
     predicted = Add (tops, out_bias)
     powers = Exp (predicted)
     sum = ReduceSum (powers, one)
@@ -183,7 +184,10 @@ Workload lstm(int64_t layers, int64_t characters) {
     log_shares = Sub (predicted, log_sum)
     scores = Mul (gold, log_shares)
     mean_score = ReduceMean <keepdims = 0> (scores)
-    loss = Neg (mean_score))");
+    loss = Neg (mean_score))",
+      each_layer("last_hidden#, last_cell#, "), each_layer("float[14] hidden#, float[14] cell#, "),
+      each_layer("float[14] new_hidden#, float[14] new_cell#, "), each_layer(kLstmLayer),
+      for_layer("top = Mul (@, out_weight)", layers), each_layer("first_hidden#, first_cell#, "));
   return workload;
 }
 

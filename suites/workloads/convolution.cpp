@@ -1,5 +1,5 @@
-#include "reference/core/text.h"
 #include "suites/workloads/workload.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -16,17 +16,17 @@ struct Layer {
   Shape weights() const { return {maps, channels, kernel, kernel}; }
   Shape output() const { return {1, maps, side / stride, side / stride}; }
   std::string conv() const {
-    return concat("Conv <pads = ", Shape(4, kernel / 2), ", strides = ", Shape(2, stride), ">");
+    return fmt::format("Conv <pads = {}, strides = {}>", Shape(4, kernel / 2), Shape(2, stride));
   }
 };
 
 Workload resnet_conv(const Layer& layer) {
-  return {.name = concat("resnet_conv", layer.kernel, "x", layer.kernel, "_s", layer.stride, "_c",
-                         layer.channels, "_m", layer.maps, "_hw", layer.side),
+  return {.name = fmt::format("resnet_conv{}x{}_s{}_c{}_m{}_hw{}", layer.kernel, layer.kernel,
+                              layer.stride, layer.channels, layer.maps, layer.side),
           .inputs = {{"x", layer.input()}},
           .weights = {{"w", layer.weights()}, {"b", {layer.maps}}},
           .outputs = {{"y", layer.output()}},
-          .nodes = concat("y = ", layer.conv(), " (x, w, b)")};
+          .nodes = fmt::format("y = {} (x, w, b)", layer.conv())};
 }
 
 // Appends a convolution and the batch normalization that optimisers fold into it.
@@ -39,9 +39,10 @@ void add_normalized_conv(const Layer& layer, const std::string& from, const std:
                            {to + "_shift", {layer.maps}, -0.5, 0.5},
                            {to + "_mean", {layer.maps}, -0.5, 0.5},
                            {to + "_variance", {layer.maps}, 0.5, 1.5}});
-  workload.nodes += concat(to, "_conv = ", layer.conv(), " (", from, ", ", to, "_w)\n", to,
-                           " = BatchNormalization (", to, "_conv, ", to, "_scale, ", to, "_shift, ",
-                           to, "_mean, ", to, "_variance)\n");
+  workload.nodes += fmt::format(
+      "{0}_conv = {1} ({2}, {0}_w)\n"
+      "{0} = BatchNormalization ({0}_conv, {0}_scale, {0}_shift, {0}_mean, {0}_variance)\n",
+      to, layer.conv(), from);
 }
 
 Workload resnet_stem() {
@@ -72,7 +73,7 @@ Workload resnet_bottleneck() {
 Workload vae(int64_t batch) {
   constexpr int64_t kLatent = 16;
   constexpr int64_t kFeatures = 64 * 7 * 7;
-  Workload workload{.name = concat("vae_batch", batch),
+  Workload workload{.name = fmt::format("vae_batch{}", batch),
                     .inputs = {{"image", {batch, 1, 28, 28}, 0, 1}, {"noise", {batch, kLatent}}},
                     .outputs = {{"reconstruction", {batch, 1, 28, 28}},
                                 {"mean", {batch, kLatent}},

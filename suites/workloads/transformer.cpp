@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "reference/core/text.h"
 #include "suites/workloads/workload.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -11,30 +11,32 @@ struct Product {
   int64_t n;
   int64_t k;
 
-  std::string label() const { return concat("m", m, "_n", n, "_k", k); }
+  std::string label() const { return fmt::format("m{}_n{}_k{}", m, n, k); }
 };
 
 // Libraries pack a constant operand ahead of time, with other code than for an input.
 Workload matmul(const Product& p, bool has_constant_weights) {
-  Workload workload{.name = concat("matmul_", p.label(), has_constant_weights ? "_weights" : ""),
-                    .inputs = {{"a", {p.m, p.k}}},
-                    .outputs = {{"y", {p.m, p.n}}},
-                    .nodes = "y = MatMul (a, b)"};
+  Workload workload{
+      .name = fmt::format("matmul_{}{}", p.label(), has_constant_weights ? "_weights" : ""),
+      .inputs = {{"a", {p.m, p.k}}},
+      .outputs = {{"y", {p.m, p.n}}},
+      .nodes = "y = MatMul (a, b)"};
   (has_constant_weights ? workload.weights : workload.inputs).push_back({"b", {p.k, p.n}});
   return workload;
 }
 
 Workload gemm(const Product& p, bool transposes_a, bool transposes_b) {
-  return {.name = concat("gemm_", transposes_a ? "t" : "n", transposes_b ? "t_" : "n_", p.label()),
+  return {.name = fmt::format("gemm_{}{}{}", transposes_a ? "t" : "n", transposes_b ? "t_" : "n_",
+                              p.label()),
           .inputs = {{"a", transposes_a ? Shape{p.k, p.m} : Shape{p.m, p.k}}},
           .weights = {{"b", transposes_b ? Shape{p.n, p.k} : Shape{p.k, p.n}}, {"c", {p.n}}},
           .outputs = {{"y", {p.m, p.n}}},
-          .nodes = concat("y = Gemm <transA = ", transposes_a ? 1 : 0,
-                          ", transB = ", transposes_b ? 1 : 0, "> (a, b, c)")};
+          .nodes = fmt::format("y = Gemm <transA = {}, transB = {}> (a, b, c)",
+                               transposes_a ? 1 : 0, transposes_b ? 1 : 0)};
 }
 
 Workload batched_matmul(int64_t heads, const Product& p) {
-  return {.name = concat("matmul_batch", heads, "_", p.label()),
+  return {.name = fmt::format("matmul_batch{}_{}", heads, p.label()),
           .inputs = {{"a", {1, heads, p.m, p.k}}, {"b", {1, heads, p.k, p.n}}},
           .outputs = {{"y", {1, heads, p.m, p.n}}},
           .nodes = "y = MatMul (a, b)"};
@@ -52,24 +54,26 @@ struct Heads {
 // Queries and keys are wide enough for the softmax to prefer some keys.
 Workload attention_frame(std::string_view kind, const Heads& h) {
   const Shape cached = {1, h.count / h.shared_by, h.keys, h.size};
-  return {.name = concat(kind, h.is_causal ? "_causal" : "", h.shared_by > 1 ? "_grouped" : "",
-                         "_h", h.count, "_q", h.queries, "_kv", h.keys, "_d", h.size),
-          .inputs = {{"q", {1, h.count, h.queries, h.size}, -2, 2},
-                     {"k", cached, -2, 2},
-                     {"v", cached}},
-          .outputs = {{"y", {1, h.count, h.queries, h.size}}}};
+  return {
+      .name = fmt::format("{}{}{}_h{}_q{}_kv{}_d{}", kind, h.is_causal ? "_causal" : "",
+                          h.shared_by > 1 ? "_grouped" : "", h.count, h.queries, h.keys, h.size),
+      .inputs = {{"q", {1, h.count, h.queries, h.size}, -2, 2},
+                 {"k", cached, -2, 2},
+                 {"v", cached}},
+      .outputs = {{"y", {1, h.count, h.queries, h.size}}}};
 }
 
 Workload attention(const Heads& heads) {
   Workload workload = attention_frame("attention", heads);
   workload.opset = 23;
-  workload.nodes = concat("y = Attention <is_causal = ", heads.is_causal ? 1 : 0, "> (q, k, v)");
+  workload.nodes = fmt::format("y = Attention <is_causal = {}> (q, k, v)", heads.is_causal ? 1 : 0);
   return workload;
 }
 
 Workload written_out_attention(const Heads& heads) {
   Workload workload = attention_frame("attention_written_out", heads);
-  workload.constants = concat("float root = {", std::sqrt(static_cast<float>(heads.size)), "}");
+  workload.constants =
+      fmt::format("float root = {{{}}}", number_text(std::sqrt(static_cast<float>(heads.size))));
   workload.nodes = R"(
     k_transposed = Transpose <perm = [0, 1, 3, 2]> (k)
     products = MatMul (q, k_transposed)
@@ -81,7 +85,7 @@ Workload written_out_attention(const Heads& heads) {
 
 // The first half of a feed-forward block, with its GELU written out as exporters do.
 Workload feed_forward(int64_t tokens, int64_t width) {
-  return {.name = concat("feed_forward_t", tokens, "_d", width),
+  return {.name = fmt::format("feed_forward_t{}_d{}", tokens, width),
           .inputs = {{"x", {1, tokens, width}}},
           .weights = {{"gain", {width}, 0.5, 1.5},
                       {"shift", {width}, -0.1, 0.1},

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "reference/core/text.h"
+#include "reference/onnx_io/operator_names.h"
 #include "reference/onnx_io/text_format.h"
 #include "suites/workloads/seeded.h"
 #include "suites/workloads/workload.h"
+#include "support/text.h"
 
 namespace conformance {
 namespace {
@@ -17,7 +18,7 @@ DType dtype_of(const Workload::Seeded& tensor) {
 }
 
 std::string declaration(DType dtype, const Shape& shape, const std::string& name) {
-  return concat(name_of(dtype), shape.empty() ? "" : list_text(shape), " ", name);
+  return fmt::format("{}{} {}", name_of(dtype), shape.empty() ? "" : fmt::to_string(shape), name);
 }
 
 // Without its weights.
@@ -32,17 +33,16 @@ Model skeleton_of(const Workload& workload) {
   for (const auto& [name, shape] : workload.outputs) {
     outputs.push_back(declaration(DType::Float32, shape, name));
   }
-  const std::string text =
-      concat("<ir_version: 8, opset_import: [\"\" : ", workload.opset, "]> main (",
-             join(inputs, ", "), ") => (", join(outputs, ", "), ")",
-             workload.constants.empty() ? "" : concat(" <", workload.constants, ">"), " {\n",
-             workload.nodes, "\n}");
+  const std::string text = fmt::format(
+      "<ir_version: 8, opset_import: [\"\" : {}]> main ({}) => ({}){} {{\n{}\n}}", workload.opset,
+      join(inputs, ", "), join(outputs, ", "),
+      workload.constants.empty() ? "" : fmt::format(" <{}>", workload.constants), workload.nodes);
   return parse_model(parse_text_case(text).model_bytes);
 }
 
 Case make_case(const Workload& workload, const SuiteSettings& settings) {
   const auto draw = [&](const Workload::Seeded& tensor) {
-    SeededTensors source(settings.seed, concat(workload.name, "/", tensor.name));
+    SeededTensors source(settings.seed, fmt::format("{}/{}", workload.name, tensor.name));
     if (tensor.fan_in == 0)
       return source.uniform(dtype_of(tensor), tensor.shape, tensor.low, tensor.high);
     if (settings.revision == 1) return source.concentrated_weights(tensor.shape, tensor.fan_in);

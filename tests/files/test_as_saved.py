@@ -12,7 +12,7 @@ from tests.support.backends import identity_cases, recorded, shell_backend
 from tests.support.cases import f32, node_case
 from tests.support.product import conformance, run, run_config
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"]
 
 
 def nearly_right_case(folder, data_json):
@@ -75,7 +75,7 @@ def test_whole_numbers_may_have_a_point_or_an_exponent(tmp_path):
     [
         ('{"suites": ["größe"]}'.encode("cp1252"), "config.json:1:16: not valid JSON"),
         (b'{"suites": ["C:\\cases"]}', "config.json:1:17: not valid JSON"),
-        ("{}".encode("utf-32"), "save it as UTF-8"),
+        (b"{}\n\n\0\0\0", "save it as UTF-8"),
         (b'{"suites": ["cases\\u0000old"]}', "config.json: suites[0] holds a NUL"),
         (b'{"skip": {"a": "${UNSET_NAME}"}}', "config.json: skip.a: the environment variable"),
         (b'{"config_name": "a",\nconfig_name: "b"}', "config.json:2:1: the key"),

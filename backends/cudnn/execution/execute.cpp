@@ -4,7 +4,7 @@
 #include <map>
 
 #include "backends/device/checked_launch.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -128,8 +128,9 @@ std::vector<Outcome> run_repeatedly(const Device& device, const std::vector<Job>
   if (differing == 0) return {first};
 
   first.flags.emplace_back("differs_between_runs");
-  first.message = concat("not deterministic: ", differing, " of ", counted(repeat - 1, "repeat"),
-                         " differed from the first run, by up to ", largest);
+  first.message =
+      fmt::format("not deterministic: {} of {} differed from the first run, by up to {}", differing,
+                  counted(repeat - 1, "repeat"), number_text(largest));
   if (std::ranges::count(first.flags, "nondeterministic") == 0) {
     first.kind = OutcomeKind::Mismatch;
     first.message += ", and cuDNN does not note it as nondeterministic";
@@ -148,10 +149,12 @@ protocol::Reply execute(const Device& device, const std::vector<Job>& jobs,
   std::string culprit;
   for (const Variant& variant : variants) {
     if (reply.retire) {
-      reply.outcomes.push_back({.kind = OutcomeKind::Unsupported,
-                                .message = concat("not run after the device fault of ", culprit,
-                                                  "; list that engine in \"skip_engines\""),
-                                .variant = variant.name});
+      reply.outcomes.push_back(
+          {.kind = OutcomeKind::Unsupported,
+           .message = fmt::format(
+               "not run after the device fault of {}; list that engine in \"skip_engines\"",
+               culprit),
+           .variant = variant.name});
       continue;
     }
     for (Outcome& outcome : run_repeatedly(device, jobs, variant, repeat)) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "reference/core/text.h"
+#include "support/text.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -38,7 +38,7 @@ Outcome Variant::outcome() const {
       if (kernel->failure.empty()) continue;
       outcome.kind = OutcomeKind::CompileError;
       outcome.stage = "compile";
-      outcome.message = concat(kernel->engine, ": ", kernel->failure);
+      outcome.message = fmt::format("{}: {}", kernel->engine, kernel->failure);
     }
   }
   if (!engines.empty()) outcome.details["engines"] = join(engines, ", ");
@@ -64,7 +64,7 @@ std::vector<Variant> engine_variants(const std::vector<Job>& jobs) {
     Variant variant = variant_with(jobs, engine);
     // Such as pooling's only engine, which has run beside every convolution engine.
     if (std::ranges::count(variants, variant.kernels, &Variant::kernels) > 0) continue;
-    variant.name = notes.empty() ? engine : concat(engine, " (", join(notes, ", "), ")");
+    variant.name = notes.empty() ? engine : fmt::format("{} ({})", engine, join(notes, ", "));
     variants.push_back(std::move(variant));
   }
   if (variants.empty()) variants.push_back(preferred_variant(jobs));
@@ -82,10 +82,10 @@ Outcome compiled_outcome(const Variant& variant, std::string_view target) {
   }
   std::vector<std::string> parts;
   if (counts[Plan] > 0)
-    parts.push_back(concat("built ", counted(counts[Plan], "plan"), " for ", target));
+    parts.push_back(fmt::format("built {} for {}", counted(counts[Plan], "plan"), target));
   if (counts[Descriptors] > 0) {
-    parts.push_back(concat("only the descriptors of ", counted(counts[Descriptors], "legacy call"),
-                           " were checked"));
+    parts.push_back(fmt::format("only the descriptors of {} were checked",
+                                counted(counts[Descriptors], "legacy call")));
   }
   outcome.kind = parts.empty() ? OutcomeKind::Unsupported : OutcomeKind::Compiled;
   if (counts[Nothing] > 0)

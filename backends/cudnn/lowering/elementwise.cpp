@@ -33,8 +33,8 @@ ShapePair folded(const Shape& full, Shape part, size_t most) {
       pair.part.push_back(part[i]);
     }
   }
-  require<Unsupported>(pair.full.size() <= most, full, " against ", part, " needs ",
-                       pair.full.size(), " axes, and cuDNN takes ", most);
+  require<Unsupported>(pair.full.size() <= most, "{} against {} needs {} axes, and cuDNN takes {}",
+                       full, part, pair.full.size(), most);
   return {with_rank(pair.full, 4), with_rank(pair.part, 4)};
 }
 
@@ -42,7 +42,7 @@ ShapePair folded(const Shape& full, Shape part, size_t most) {
 View aligned_at_axis(const Site& site, const View& a, const View& b) {
   if (site.node().attribute("axis") == nullptr || element_count(b.shape) == 1) return b;
   const int64_t rank = a.rank() - resolve_axis(site.integer("axis"), a.rank());
-  require(rank >= b.rank(), b.shape, " does not fit ", a.shape, " at that axis");
+  require(rank >= b.rank(), "{} does not fit {} at that axis", b.shape, a.shape);
   Shape shape = b.shape;
   shape.resize(rank, 1);
   return b.as(shape);
@@ -65,8 +65,8 @@ Shape broadcast_shape(const Shape& a, const Shape& b) {
   Shape shape = with_rank(a, b.size());
   const Shape other = with_rank(b, a.size());
   for (size_t i = 0; i < shape.size(); ++i) {
-    require(shape[i] == other[i] || shape[i] == 1 || other[i] == 1, a, " and ", b,
-            " do not broadcast");
+    require(shape[i] == other[i] || shape[i] == 1 || other[i] == 1, "{} and {} do not broadcast", a,
+            b);
     shape[i] = std::max(shape[i], other[i]);
   }
   return shape;
@@ -125,7 +125,7 @@ View lower_clip(Site& site) {
     const View bound = site.has_input(index)
                            ? site.input(index)
                            : site.filled(result.dtype, {}, site.number(attribute, fallback));
-    require(element_count(bound.shape) == 1, attribute, " must be a scalar");
+    require(element_count(bound.shape) == 1, "{} must be a scalar", attribute);
     result = combine(site, {mode}, result, bound.as({}));
   };
   const double largest = largest_finite(info(result.dtype).precision);

@@ -53,7 +53,7 @@ Lowering lowering_of(const Node& node) {
   };
   const auto found = lowerings.find(node.op);
   require<Unsupported>(node.domain == kDefaultDomain && !node.function && found != lowerings.end(),
-                       node.op, " is not mapped to cuDNN or cuBLAS");
+                       "{} is not mapped to cuDNN or cuBLAS", node.op);
   return found->second;
 }
 
@@ -89,7 +89,7 @@ class GraphLowering {
  private:
   const View& view_of(const std::string& name) const {
     const auto found = views_.find(name);
-    require(found != views_.end(), "nothing defines '", name, "'");
+    require(found != views_.end(), "nothing defines '{}'", name);
     return found->second;
   }
 
@@ -100,29 +100,28 @@ class GraphLowering {
 }  // namespace
 
 Program lower(const Model& model, const Values& inputs) {
-  require<Unsupported>(model.beyond_spec.empty(), model.beyond_spec);
+  require<Unsupported>(model.beyond_spec.empty(), "{}", model.beyond_spec);
   const Graph& graph = model.graph;
   // A missing operator is the most telling reason, so it comes first.
   for (const Node& node : graph.nodes) lowering_of(node);
-  require<Unsupported>(inputs.size() == graph.inputs.size(), "the case feeds ",
-                       counted(inputs.size(), "value"), " to ",
-                       counted(graph.inputs.size(), "input"));
+  require<Unsupported>(inputs.size() == graph.inputs.size(), "the case feeds {} to {}",
+                       counted(inputs.size(), "value"), counted(graph.inputs.size(), "input"));
 
   GraphLowering lowering;
   for (const Initializer& constant : graph.initializers) {
     lowering.add_tensor(constant.name, constant.tensor);
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
-    require<Unsupported>(inputs[i].is_tensor(), "cuDNN takes tensors, not ", describe(inputs[i]));
+    require<Unsupported>(inputs[i].is_tensor(), "cuDNN takes tensors, not {}", describe(inputs[i]));
     lowering.add_tensor(graph.inputs[i].name, inputs[i].tensor());
   }
   for (const Node& node : graph.nodes) {
     try {
       lowering.add_node(node);
     } catch (const Unsupported& error) {
-      fail<Unsupported>(describe(node), ": ", error.what());
+      fail<Unsupported>("{}: {}", describe(node), error.what());
     } catch (const InvalidModel& error) {
-      fail(describe(node), ": ", error.what());
+      fail("{}: {}", describe(node), error.what());
     }
   }
   return std::move(lowering).finish(graph);

@@ -7,12 +7,11 @@
 
 #include "backends/cudnn/execution/execute.h"
 #include "backends/cudnn/testing/host_model.h"
-#include "backends/protocol/host.h"
-#include "reference/core/errors.h"
-#include "reference/onnx_io/folder.h"
+#include "reference/core/require.h"
 #include "reference/onnx_io/model_io.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
+#include "support/process/host.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -25,15 +24,15 @@ Values run_on_the_model(const Program& program) {
   const std::vector<Job> jobs = {modelled_job(program)};
   const protocol::Outcome outcome =
       execute(HostDevice(), jobs, {preferred_variant(jobs)}, 1).outcomes.at(0);
-  require<std::logic_error>(outcome.kind == protocol::OutcomeKind::Ran, outcome.message);
+  require<std::logic_error>(outcome.kind == protocol::OutcomeKind::Ran, "{}", outcome.message);
   return outcome.outputs.at(0);
 }
 
 // A graph whose inputs are all initializers.
 Program lower_text(const std::string& initializers, const std::string& nodes) {
   const std::string text =
-      concat(R"(<ir_version: 10, opset_import: ["" : 22]> g () => (float y) <)", initializers,
-             "> {", nodes, "}");
+      fmt::format("<ir_version: 10, opset_import: [\"\" : 22]> g () => (float y) <{}> {{{}}}",
+                  initializers, nodes);
   return lower(parse_model(parse_text_case(text).model_bytes), {});
 }
 
@@ -71,13 +70,13 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     const Model model = parse_model(read_file(folder / "model.onnx"));
     Program program;
     try {
-      program = lower(model, read_numbered_values(Folder(data), "input", model.graph.inputs));
+      program = lower(model, read_numbered_values(data, "input", model.graph.inputs));
     } catch (const Unsupported&) {
       continue;
     }
     ++lowered;
     const Values actual = run_on_the_model(program);
-    const Values expected = read_numbered_values(Folder(data), "output", model.graph.outputs);
+    const Values expected = read_numbered_values(data, "output", model.graph.outputs);
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());

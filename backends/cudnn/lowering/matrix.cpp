@@ -19,7 +19,7 @@ struct Matrices {
 // cuBLAS reads a row-major matrix as its transpose, and (AB)' = B'A': the operands swap.
 View multiply(Site& site, const Matrices& a, const Matrices& b, double alpha) {
   require(a.view.dtype == b.view.dtype, "the inputs must have the same type");
-  require(a.columns() == b.rows(), "A has ", counted(a.columns(), "column"), ", but B has ",
+  require(a.columns() == b.rows(), "A has {}, but B has {}", counted(a.columns(), "column"),
           counted(b.rows(), "row"));
   const Gemm gemm{.m = b.columns(),
                   .n = a.rows(),
@@ -48,7 +48,7 @@ Matrices stacked(Site& site, const View& x, Shape batch) {
 View lower_gemm(Site& site) {
   const auto matrix = [&](size_t index, std::string_view transposed) {
     const View& x = site.input(index);
-    require(x.rank() == 2, "A and B must be matrices, not ", x.shape);
+    require(x.rank() == 2, "A and B must be matrices, not {}", x.shape);
     return Matrices{x.as({1, x.shape[0], x.shape[1]}), site.integer(transposed) != 0};
   };
   const Matrices a = matrix(0, "transA");

@@ -13,13 +13,13 @@ View with_channels(const View& x, int64_t begin, int64_t end) {
 View batch_norm_parameter(Site& site, size_t index, const View& x) {
   const Shape shape{1, x.shape[1], 1, 1};
   View parameter = site.input(index).as(shape);
-  require(element_count(site.input(index).shape) == x.shape[1], "input ", index, " must have ",
+  require(element_count(site.input(index).shape) == x.shape[1], "input {} must have {}", index,
           counted(x.shape[1], "element"));
   const DType wanted = x.dtype == DType::Float64 ? DType::Float64 : DType::Float32;
   if (parameter.dtype == wanted) return parameter;
   require<Unsupported>(wanted == DType::Float32 && element_size(parameter.dtype) == 2,
-                       "cuDNN takes no ", name_of(parameter.dtype), " parameters for ",
-                       name_of(x.dtype), " data");
+                       "cuDNN takes no {} parameters for {} data", name_of(parameter.dtype),
+                       name_of(x.dtype));
   const View ones = site.filled(parameter.dtype, shape, 1);
   return site.emit(OpTensor{OpTensor::Mode::Mul}, {parameter, ones}, shape, wanted);
 }
@@ -51,7 +51,7 @@ View lower_batch_normalization(Site& site) {
 
 View lower_lrn(Site& site) {
   const View& input = site.input(0);
-  require(input.rank() >= 2, "the shape must be [N, C, ...], not ", input.shape);
+  require(input.rank() >= 2, "the shape must be [N, C, ...], not {}", input.shape);
   const Lrn lrn{site.integer("size"), site.number("alpha"), site.number("beta"),
                 site.number("bias")};
   require<Unsupported>(lrn.size >= 1 && lrn.size <= 16 && lrn.beta >= 0.01 && lrn.bias >= 1e-5,

@@ -12,7 +12,7 @@ std::vector<bool> marked(const Shape& axes, int64_t rank) {
 }
 
 View reshaped(const View& x, const Shape& shape) {
-  require(element_count(shape) == element_count(x.shape), x.shape, " cannot become ", shape);
+  require(element_count(shape) == element_count(x.shape), "{} cannot become {}", x.shape, shape);
   return x.as(shape);
 }
 
@@ -68,7 +68,7 @@ View lower_unsqueeze(Site& site) {
   const View& x = site.any_input(0);
   const Shape axes = site.integers_from(1, "axes");
   const std::vector<bool> is_new = marked(axes, x.rank() + std::ssize(axes));
-  require(std::ranges::count(is_new, true) == std::ssize(axes), "axes ", axes, " repeats an axis");
+  require(std::ranges::count(is_new, true) == std::ssize(axes), "axes {} repeats an axis", axes);
   Shape shape;
   auto next = x.shape.begin();
   for (const bool inserted : is_new) shape.push_back(inserted ? 1 : *next++);

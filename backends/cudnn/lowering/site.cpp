@@ -7,21 +7,21 @@ namespace {
 
 void check_size(const Shape& shape) {
   const int64_t size = element_count(shape);
-  require<Unsupported>(size > 0, "cuDNN takes no empty tensor, such as ", shape);
-  require<Unsupported>(size <= INT32_MAX, "cuDNN takes fewer than 2^31 elements, not ", shape);
+  require<Unsupported>(size > 0, "cuDNN takes no empty tensor, such as {}", shape);
+  require<Unsupported>(size <= INT32_MAX, "cuDNN takes fewer than 2^31 elements, not {}", shape);
 }
 
 }  // namespace
 
 const View& Site::any_input(size_t index) const {
-  require(has_input(index), "input ", index, " is missing");
+  require(has_input(index), "input {} is missing", index);
   return *inputs_[index];
 }
 
 const View& Site::input(size_t index) const {
   const View& view = any_input(index);
   require<Unsupported>(is_float(view.dtype) && element_size(view.dtype) > 1,
-                       "cuDNN computes this in float16, bfloat16, float and double, not in ",
+                       "cuDNN computes this in float16, bfloat16, float and double, not in {}",
                        name_of(view.dtype));
   check_size(view.shape);
   return view;
@@ -30,7 +30,7 @@ const View& Site::input(size_t index) const {
 Shape Site::integers_from(size_t index, std::string_view attribute) const {
   if (!has_input(index)) return integers(attribute);
   const std::optional<Tensor>& contents = program_.buffers[any_input(index).buffer].contents;
-  require(contents && is_integer(contents->dtype()), "input ", index, " must hold integers");
+  require(contents && is_integer(contents->dtype()), "input {} must hold integers", index);
   return contents->integers();
 }
 
@@ -62,7 +62,7 @@ std::string Site::text(std::string_view name, std::string_view fallback) const {
 View Site::constant(Tensor tensor) {
   View view{program_.buffers.size(), tensor.dtype(), tensor.shape()};
   program_.buffers.push_back(
-      {concat("constant ", view.buffer), view.dtype, view.shape, std::move(tensor)});
+      {fmt::format("constant {}", view.buffer), view.dtype, view.shape, std::move(tensor)});
   return view;
 }
 
@@ -77,13 +77,13 @@ View Site::emit(Operation operation, std::vector<View> inputs, const Shape& shap
                 std::optional<DType> dtype) {
   check_size(shape);
   View output{program_.buffers.size(), dtype.value_or(inputs.at(0).dtype), shape};
-  program_.buffers.push_back({concat("temporary ", output.buffer), output.dtype, shape});
+  program_.buffers.push_back({fmt::format("temporary {}", output.buffer), output.dtype, shape});
   program_.steps.push_back({describe(node_), std::move(operation), std::move(inputs), output});
   return output;
 }
 
 int64_t resolve_axis(int64_t axis, int64_t rank) {
-  require(-rank <= axis && axis < rank, "axis ", axis, " is out of range for rank ", rank);
+  require(-rank <= axis && axis < rank, "axis {} is out of range for rank {}", axis, rank);
   return axis < 0 ? axis + rank : axis;
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "backends/cudnn/lowering/program.h"
-#include "reference/core/errors.h"
 #include "reference/core/graph.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -29,10 +29,10 @@ struct Axis {
 
 Shape list_or(std::string_view name, Shape values, size_t count, int64_t least) {
   if (values.empty()) values.assign(count, least);
-  require(values.size() == count, name, " must have ", counted(count, "value"), ", not ", values);
+  require(values.size() == count, "{} must have {}, not {}", name, counted(count, "value"), values);
   for (const int64_t value : values) {
-    require(value >= least, name, " must be at least ", least, ", not ", values);
-    require<Unsupported>(value < 1 << 30, name, " ", values, " is too large for cuDNN");
+    require(value >= least, "{} must be at least {}, not {}", name, least, values);
+    require<Unsupported>(value < 1 << 30, "{} {} is too large for cuDNN", name, values);
   }
   return values;
 }
@@ -42,7 +42,7 @@ bool is_same(const WindowAttributes& attributes) { return attributes.auto_pad.st
 std::vector<Axis> read_axes(const Shape& input, const WindowAttributes& attributes) {
   const size_t rank = input.size();
   require(rank > 0, "the input has no spatial axis");
-  require<Unsupported>(rank <= 3, "cuDNN takes at most 3 spatial axes, not ", rank);
+  require<Unsupported>(rank <= 3, "cuDNN takes at most 3 spatial axes, not {}", rank);
   const Shape sizes = list_or("kernel_shape", attributes.kernel_shape, rank, 1);
   const Shape strides = list_or("strides", attributes.strides, rank, 1);
   const Shape dilations = list_or("dilations", attributes.dilations, rank, 1);
@@ -100,8 +100,9 @@ std::vector<Axis> pooling_axes(const Shape& input, const WindowAttributes& attri
   for (Axis& axis : axes) {
     require<Unsupported>(axis.dilation == 1, "cuDNN's pooling has no dilations");
     if (is_same(attributes)) {
-      require<Unsupported>(fit_same(axis, attributes) >= -1, attributes.auto_pad,
-                           " asks for a negative pad, which cuDNN does not take");
+      require<Unsupported>(fit_same(axis, attributes) >= -1,
+                           "{} asks for a negative pad, which cuDNN does not take",
+                           attributes.auto_pad);
     } else if (attributes.ceil_mode && attributes.auto_pad != "VALID") {
       axis.windows = axis.windows_with(axis.end + axis.stride - 1);
       const bool starts_late = (axis.windows - 1) * axis.stride >= axis.begin + axis.length;

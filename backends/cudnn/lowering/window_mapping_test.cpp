@@ -6,7 +6,7 @@
 #include <random>
 
 #include "backends/cudnn/testing/host_model.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {

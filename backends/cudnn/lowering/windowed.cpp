@@ -18,7 +18,7 @@ WindowAttributes attributes_of(const Site& site) {
 }
 
 Shape spatial(const View& x) {
-  require(x.rank() >= 2, "the shape must be [N, C, spatial...], not ", x.shape);
+  require(x.rank() >= 2, "the shape must be [N, C, spatial...], not {}", x.shape);
   return {x.shape.begin() + 2, x.shape.end()};
 }
 
@@ -81,13 +81,13 @@ View lower_convolution(Site& site) {
   const View& w = site.input(1);
   WindowAttributes attributes = attributes_of(site);
   attributes.kernel_shape = spatial(w);
-  require(w.rank() == x.rank(), "X ", x.shape, " and W ", w.shape, " must have the same rank");
+  require(w.rank() == x.rank(), "X {} and W {} must have the same rank", x.shape, w.shape);
 
   const bool is_transposed = site.node().op == "ConvTranspose";
   const int64_t groups = site.integer("group", 1);
   require(groups > 0 && w.shape[0] % groups == 0 &&
               x.shape[1] == (is_transposed ? w.shape[0] : w.shape[1] * groups),
-          "W ", w.shape, " does not fit X ", x.shape, " in ", counted(groups, "group"));
+          "W {} does not fit X {} in {}", w.shape, x.shape, counted(groups, "group"));
   const int64_t maps = is_transposed ? w.shape[1] * groups : w.shape[0];
 
   const WindowMapping mapping =
@@ -98,7 +98,7 @@ View lower_convolution(Site& site) {
   if (!site.has_input(2)) return y;
 
   const View& bias = site.input(2);
-  require(bias.shape == Shape{maps}, "the bias must have shape [", maps, "], not ", bias.shape);
+  require(bias.shape == Shape{maps}, "the bias must have shape [{}], not {}", maps, bias.shape);
   const Shape per_map = image_shape(1, maps, Shape(mapping.output.size(), 1));
   return combine(site, {OpTensor::Mode::Add}, y, bias.as(per_map));
 }

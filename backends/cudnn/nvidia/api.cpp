@@ -1,6 +1,6 @@
 #include "backends/cudnn/nvidia/api.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -12,7 +12,7 @@ cuda::Library load_cudnn(const fs::path& configured) {
                                                .configured = configured});
   // Each after those it needs, which LD_LIBRARY_PATH could else supply from another release.
   for (const char* part : {"graph", "ops", "cnn", "engines", "heuristic"}) {
-    library.load_companions(concat("libcudnn_", part));
+    library.load_companions(fmt::format("libcudnn_{}", part));
   }
   return library;
 }
@@ -22,8 +22,9 @@ cuda::Library load_cudnn(const fs::path& configured) {
 Api::Api(const fs::path& configured)
     : library_(load_cudnn(configured)),
       version_(library_.function<decltype(cudnnGetVersion)>("cudnnGetVersion")()) {
-  require<std::runtime_error>(version_ / 10000 == 9, library_.path().string(), " has version ",
-                              version_, ", and this backend needs cuDNN 9");
+  require<std::runtime_error>(version_ / 10000 == 9,
+                              "{} has version {}, and this backend needs cuDNN 9",
+                              library_.path().string(), version_);
 }
 
 size_t Api::cuda_release() const {
@@ -37,8 +38,9 @@ void Api::check(cudnnStatus_t status, const char* function) const {
                                                                                   sizeof reason);
   const char* name =
       library_.function<decltype(cudnnGetErrorString)>("cudnnGetErrorString")(status);
-  const std::string message = concat(function, " gave ", name, *reason != 0 ? ": " : "", reason);
-  require<Unsupported>(CUDNN_STATUS_CATEGORY(status) != CUDNN_STATUS_NOT_SUPPORTED, message);
+  const std::string message =
+      fmt::format("{} gave {}{}{}", function, name, *reason != 0 ? ": " : "", reason);
+  require<Unsupported>(CUDNN_STATUS_CATEGORY(status) != CUDNN_STATUS_NOT_SUPPORTED, "{}", message);
   throw CudnnError(message, status);
 }
 
@@ -53,7 +55,7 @@ cudnnDataType_t data_type(DType dtype) {
     case DType::Float64:
       return CUDNN_DATA_DOUBLE;
     default:
-      fail<Unsupported>("cuDNN takes no ", name_of(dtype));
+      fail<Unsupported>("cuDNN takes no {}", name_of(dtype));
   }
 }
 

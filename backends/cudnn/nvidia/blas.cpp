@@ -3,7 +3,7 @@
 #include <cublas_v2.h>
 
 #include "backends/cudnn/nvidia/api.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -34,7 +34,7 @@ std::string Blas::version() const {
     int number = 0;
     check(library_.function<decltype(cublasGetProperty)>("cublasGetProperty")(part, &number),
           "cublasGetProperty");
-    numbers.push_back(concat(number));
+    numbers.push_back(fmt::to_string(number));
   }
   return join(numbers, ".");
 }
@@ -72,8 +72,8 @@ void Blas::check(int status, std::string_view function) const {
   const auto name_of_status =
       library_.function<decltype(cublasGetStatusName)>("cublasGetStatusName");
   const std::string message =
-      concat(function, " gave ", name_of_status(static_cast<cublasStatus_t>(status)));
-  require<Unsupported>(status != CUBLAS_STATUS_NOT_SUPPORTED, message);
+      fmt::format("{} gave {}", function, name_of_status(static_cast<cublasStatus_t>(status)));
+  require<Unsupported>(status != CUBLAS_STATUS_NOT_SUPPORTED, "{}", message);
   throw std::runtime_error(message);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 template <typename Struct>
 std::shared_ptr<Struct> create(const Api& api, std::string_view kind) {
   const auto destroy = api.library().function<cudnnStatus_t(Struct*)>(
-      concat("cudnnDestroy", kind, "Descriptor").c_str());
+      fmt::format("cudnnDestroy{}Descriptor", kind).c_str());
   Struct* raw = nullptr;
-  api.call<cudnnStatus_t(Struct**)>(concat("cudnnCreate", kind, "Descriptor").c_str(), &raw);
+  api.call<cudnnStatus_t(Struct**)>(fmt::format("cudnnCreate{}Descriptor", kind).c_str(), &raw);
   return {raw, destroy};
 }
 
@@ -168,7 +168,7 @@ Kernel kernel_of(const Call& call, const Lrn& lrn) {
 
 template <typename Other>
 Kernel kernel_of(const Call& call, const Other&) {
-  fail<std::logic_error>(call.step.node, " is no legacy call");
+  fail<std::logic_error>("{} is no legacy call", call.step.node);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "backends/cudnn/nvidia/operation_graph.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -37,7 +37,7 @@ std::string note_name(cudnnBackendNumericalNote_t note) {
       {CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13, "winograd_tile_13x13"},
       {CUDNN_NUMERICAL_NOTE_STRICT_NAN_PROP, "strict_nan_propagation"}};
   const auto found = names.find(note);
-  return found != names.end() ? found->second : concat("note_", static_cast<int>(note));
+  return found != names.end() ? found->second : fmt::format("note_{}", static_cast<int>(note));
 }
 
 std::vector<std::string> notes_of(const Descriptor& engine) {
@@ -55,8 +55,9 @@ Descriptor engine_of(const Descriptor& config) {
 // Each kind of operation numbers its engines from 0.
 std::string engine_name(const Step& step, int64_t index) {
   const auto* convolution = std::get_if<Convolution>(&step.operation);
-  if (convolution == nullptr) return concat("resample engine ", index);
-  return concat(convolution->is_transposed ? "backward-data" : "convolution", " engine ", index);
+  if (convolution == nullptr) return fmt::format("resample engine {}", index);
+  return fmt::format("{} engine {}", convolution->is_transposed ? "backward-data" : "convolution",
+                     index);
 }
 
 }  // namespace
@@ -105,15 +106,15 @@ Kernel Planner::plan(const Step& step, const Descriptor& config) const {
   Kernel kernel{.checked = Kernel::Checked::Plan,
                 .engine = engine_name(step, engine.integer(CUDNN_ATTR_ENGINE_GLOBAL_INDEX)),
                 .notes = notes_of(engine)};
-  require<Unsupported>(std::ranges::count(policy_.skipped, kernel.engine) == 0, kernel.engine,
-                       " is in \"skip_engines\"");
+  require<Unsupported>(std::ranges::count(policy_.skipped, kernel.engine) == 0,
+                       "{} is in \"skip_engines\"", kernel.engine);
   const DType dtype = step.output.dtype;
   const bool narrows = kernel.has_note("down_convert_inputs");
   if (dtype == DType::Float32 && (narrows || kernel.has_note("tensor_core"))) {
-    require<Unsupported>(policy_.tf32, kernel.engine, " needs \"tf32\"");
+    require<Unsupported>(policy_.tf32, "{} needs \"tf32\"", kernel.engine);
     kernel.notes.emplace_back("tf32");
   }
-  require<Unsupported>(dtype != DType::Float64 || !narrows, kernel.engine, " narrows doubles");
+  require<Unsupported>(dtype != DType::Float64 || !narrows, "{} narrows doubles", kernel.engine);
 
   Descriptor plan(api_, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
   if (offline_device_) {
@@ -129,8 +130,8 @@ Kernel Planner::plan(const Step& step, const Descriptor& config) const {
     return kernel;
   }
   const int64_t workspace = plan.integer(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
-  require<Unsupported>(workspace <= kLargestWorkspace, kernel.engine,
-                       " needs over 4 GiB of workspace");
+  require<Unsupported>(workspace <= kLargestWorkspace, "{} needs over 4 GiB of workspace",
+                       kernel.engine);
   kernel.workspace_bytes = workspace;
   kernel.launch = [&api = api_, plan](const Arguments& arguments) {
     execute_plan(api, plan, arguments);
@@ -158,8 +159,8 @@ std::vector<Kernel> Planner::kernels_for(const Step& step) const {
   }
   const int64_t engines = graph.integer(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT);
   for (int64_t i = 0; i < engines; ++i) consider(i, [&] { return default_config(graph, i); });
-  require<Unsupported>(!kernels.empty(), "none of cuDNN's ", counted(engines, "engine"),
-                       " takes it; the first refusal: ", first_refusal);
+  require<Unsupported>(!kernels.empty(), "none of cuDNN's {} takes it; the first refusal: {}",
+                       counted(engines, "engine"), first_refusal);
   return kernels;
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "backends/device/host_buffer.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::cudnn {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using Inputs = std::vector<Tensor>;
 using Numbers = std::vector<double>;
 
-void expect(bool holds, const char* rule) { require<std::logic_error>(holds, rule); }
+void expect(bool holds, const char* rule) { require<std::logic_error>(holds, "{}", rule); }
 
 void for_each_index(const Shape& shape, const std::function<void(const Index&)>& visit) {
   Index index(shape.size());

@@ -1,6 +1,5 @@
 """A case's folder, which is kept if it fails: its files, its commands and what they printed."""
 
-import os
 import re
 import shlex
 import signal
@@ -15,12 +14,6 @@ _LONGEST_SUMMARY = 500
 _MOST_LINES = 30
 # As LLVM lists them: "#3 0x7f12 function" or "3  libIREECompiler.so 0x7f12 function".
 _FRAME = re.compile(r" *#?\d+ +(\S*?) *0x[0-9a-f]+ ?(.*)")
-
-# The compiler makes millions of small allocations, which glibc's defaults are slow for.
-_MALLOC_TUNING = (
-    "glibc.malloc.tcache_count=1000:glibc.malloc.top_pad=0x4000000:"
-    "glibc.malloc.trim_threshold=0x40000000:glibc.malloc.hugetlb=1"
-)
 
 
 class ToolFailed(Exception):
@@ -57,8 +50,6 @@ class Workspace:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _SCRIPT).write_text('#!/bin/sh\nset -e\ncd "$(dirname "$0")"\n')
         (folder / _SCRIPT).chmod(0o755)
-        self._environment = {"GLIBC_TUNABLES": _MALLOC_TUNING, **os.environ}
-        self.record(["export", f"GLIBC_TUNABLES={self._environment['GLIBC_TUNABLES']}"])
 
     def record(self, command: list[str]) -> None:
         with (self.folder / _SCRIPT).open("a") as script:
@@ -73,7 +64,6 @@ class Workspace:
             exit_code = subprocess.call(
                 command,
                 cwd=self.folder,
-                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=stream,
                 stderr=stream,

@@ -53,7 +53,7 @@ void declare_scale_and_zero(Lowering& node, Kernel& kernel, DType quantized) {
       indices[axis] = code("$0 / $1", indices[axis], block);
       offset = offset_in(expected, indices);
     }
-    require(scale.shape == expected, "the scale must have shape ", expected);
+    require(scale.shape == expected, "the scale must have shape {}", expected);
   }
   require(!node.has_input(2) || node.input(2).size() == scale.size(),
           "the zero point must have the shape of the scale");
@@ -71,7 +71,7 @@ void quantize(Lowering& node) {
   const DType to =
       node.has_input(2) ? node.input(2).dtype : type_attribute(node, "output_dtype", DType::UInt8);
   const DType precision = type_attribute(node, "precision", node.input(1).dtype);
-  require<Unsupported>(value_type(precision) == "float", "the kernel does not divide in ",
+  require<Unsupported>(value_type(precision) == "float", "the kernel does not divide in {}",
                        name_of(precision));
   const auto rounded = [&](DType from, const std::string& value) {
     return to_value(precision, to_stored(precision, from, value));

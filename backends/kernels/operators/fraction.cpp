@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::kernels {
 namespace {

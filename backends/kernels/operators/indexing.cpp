@@ -104,7 +104,7 @@ void apply_update(Lowering& node, Kernel& kernel, const std::string& offset) {
                                                             {"mul", "($0)a * ($0)b"},
                                                             {"max", "b > a || b != b ? b : a"},
                                                             {"min", "b < a || b != b ? b : a"}};
-  require(formulas.contains(reduction), "unknown reduction ", reduction);
+  require(formulas.contains(reduction), "unknown reduction {}", reduction);
   kernel.line("const $0 a = $1, b = $2;", value_type(dtype), to_value(dtype, "stored"),
               kernel.load(updates, offset));
   kernel.line("stored = $0;",
@@ -113,7 +113,7 @@ void apply_update(Lowering& node, Kernel& kernel, const std::string& offset) {
 
 Kernel& start_scatter(Lowering& node, const Shape& updates) {
   const Operand& x = node.input(0);
-  require(node.input(2).shape == updates, "the updates must have shape ", updates);
+  require(node.input(2).shape == updates, "the updates must have shape {}", updates);
   Kernel& kernel = node.kernel(x.size());
   kernel.line("$0 stored = $1;", stored_type(x.dtype), kernel.element(x, "i"));
   return kernel;

@@ -17,7 +17,7 @@ bool Lowering::has_input(size_t index) const {
 }
 
 const Operand& Lowering::input(size_t index) const {
-  require(has_input(index), "input ", index, " is missing");
+  require(has_input(index), "input {} is missing", index);
   return inputs_[index];
 }
 
@@ -28,7 +28,7 @@ Integers Lowering::integers_or_input(std::string_view name, size_t index) const 
 }
 
 const Attribute& Lowering::attribute(std::string_view name) const {
-  require(has(name), "the attribute ", name, " is missing");
+  require(has(name), "the attribute {} is missing", name);
   return *node_.attribute(name);
 }
 
@@ -65,14 +65,15 @@ Operand Lowering::constant(const Tensor& tensor) { return plan_.add_given("attri
 
 std::vector<Operand> Lowering::finish() {
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    require<Unsupported>(outputs_[i].exists() || !wants_output(i), "no kernel computes output ", i);
+    require<Unsupported>(outputs_[i].exists() || !wants_output(i), "no kernel computes output {}",
+                         i);
   }
   for (const Kernel& kernel : kernels_) plan_.add_launch(node_, kernel);
   return outputs_;
 }
 
 int64_t resolve_axis(int64_t axis, int64_t rank) {
-  require(axis >= -rank && axis < rank, "axis ", axis, " is out of range for rank ", rank);
+  require(axis >= -rank && axis < rank, "axis {} is out of range for rank {}", axis, rank);
   return axis < 0 ? axis + rank : axis;
 }
 
@@ -83,7 +84,7 @@ Integers resolve_axes(Integers axes, int64_t rank) {
   }
   for (int64_t& axis : axes) axis = resolve_axis(axis, rank);
   for (const int64_t axis : axes) {
-    require(std::ranges::count(axes, axis) == 1, "axis ", axis, " is repeated");
+    require(std::ranges::count(axes, axis) == 1, "axis {} is repeated", axis);
   }
   return axes;
 }
@@ -93,19 +94,19 @@ Shape broadcast(const Shape& a, const Shape& b) {
   Shape shape = a;
   for (size_t i = 0; i < b.size(); ++i) {
     int64_t& length = shape[a.size() - b.size() + i];
-    require(length == b[i] || length == 1 || b[i] == 1, a, " and ", b, " do not broadcast");
+    require(length == b[i] || length == 1 || b[i] == 1, "{} and {} do not broadcast", a, b);
     if (length == 1) length = b[i];
   }
   return shape;
 }
 
 void require_broadcasts_to(const Operand& operand, const Shape& shape) {
-  require(broadcast(operand.shape, shape) == shape, operand.shape, " does not broadcast to ",
+  require(broadcast(operand.shape, shape) == shape, "{} does not broadcast to {}", operand.shape,
           shape);
 }
 
 void require_float(const Operand& operand) {
-  require<Unsupported>(is_float(operand.dtype), "the kernel takes floating types, not ",
+  require<Unsupported>(is_float(operand.dtype), "the kernel takes floating types, not {}",
                        name_of(operand.dtype));
 }
 

@@ -6,8 +6,8 @@
 
 #include "backends/kernels/source/plan.h"
 #include "backends/kernels/source/types.h"
-#include "reference/core/errors.h"
 #include "reference/core/graph.h"
+#include "reference/core/require.h"
 
 namespace conformance::kernels {
 

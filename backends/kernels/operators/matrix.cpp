@@ -50,7 +50,7 @@ void gemm(Lowering& node) {
   const Operand y = node.output(0, a.dtype, {a.shape[flips_a], b.shape[1 - flips_b]});
   const auto factor = [&](std::string_view name) -> std::string {
     if (node.number(name) == 1) return "";
-    require<Unsupported>(is_float(y.dtype), "the integer kernel needs ", name, " to be 1");
+    require<Unsupported>(is_float(y.dtype), "the integer kernel needs {} to be 1", name);
     return literal(y.dtype, node.number(name)) + " * ";
   };
 

@@ -163,10 +163,10 @@ void slice(Lowering& node) {
 
 // Where a position outside [0, length) reads from.
 std::string folded(const std::string& mode, const std::string& position, int64_t length) {
-  require(length > 0, "mode ", mode, " cannot pad an empty axis");
+  require(length > 0, "mode {} cannot pad an empty axis", mode);
   if (mode == "edge" || length == 1) return code("clamped($0, 0, $1)", position, length - 1);
   if (mode == "wrap") return code("floor_remainder($0, $1)", position, length);
-  require(mode == "reflect", "unknown mode ", mode);
+  require(mode == "reflect", "unknown mode {}", mode);
   const std::string phase = code("floor_remainder($0, $1)", position, 2 * (length - 1));
   return code("$0 < $1 ? $0 : $2 - $0", phase, length, 2 * (length - 1));
 }

@@ -54,7 +54,7 @@ int64_t plane_size(const Operand& x) {
 
 void require_parameters(const Lowering& node, int64_t count) {
   for (size_t i = 1; i < node.inputs().size(); ++i) {
-    require(node.input(i).size() == count, "input ", i, " must have ", counted(count, "element"));
+    require(node.input(i).size() == count, "input {} must have {}", i, counted(count, "element"));
   }
 }
 

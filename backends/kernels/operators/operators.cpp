@@ -23,8 +23,8 @@ const Operator* find_operator(const Node& node) {
   const auto found = std::ranges::find(all_operators(), node.op, &Operator::name);
   if (found == all_operators().end()) return nullptr;
   require<Unsupported>(node.version >= found->first_version && node.version <= found->last_version,
-                       "no kernel for ", node.op, "-", node.version, ", only for versions ",
-                       found->first_version, " to ", found->last_version);
+                       "no kernel for {}-{}, only for versions {} to {}", node.op, node.version,
+                       found->first_version, found->last_version);
   return &*found;
 }
 

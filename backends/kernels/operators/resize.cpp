@@ -96,7 +96,7 @@ Line line_of(const Axis& axis, const std::string& mode) {
   if (mode == "half_pixel_symmetric") {
     return {centred + (axis.input - axis.output * step) * kHalf, step};
   }
-  require(mode == "tf_crop_and_resize", "unknown coordinate_transformation_mode ", mode);
+  require(mode == "tf_crop_and_resize", "unknown coordinate_transformation_mode {}", mode);
   if (axis.output == 1) return {(axis.roi_start + axis.roi_end) * kHalf * last, 0};
   return {axis.roi_start * last, (axis.roi_end - axis.roi_start) * last / (length - 1)};
 }
@@ -137,7 +137,7 @@ class Resizer {
         {"round_prefer_floor", "2 * rest$0 > $1"},
         {"round_prefer_ceil", "2 * rest$0 >= $1"}};
     const std::string mode = node_.text_or("nearest_mode", "floor");
-    require(rounds_up.contains(mode), "unknown nearest_mode ", mode);
+    require(rounds_up.contains(mode), "unknown nearest_mode {}", mode);
     for (const auto& [a, unit] : units) {
       source_[a] = code("clamped(whole$0 + ($1 ? 1 : 0), 0, $2)", a,
                         code(rounds_up.at(mode), a, unit), x_.shape[a] - 1);
@@ -216,7 +216,7 @@ void resize(Lowering& node) {
     if (!is_unchanged) units[a] = resizer.locate(a, axes[a], line);
   }
   if (mode == "nearest") return resizer.nearest(units);
-  require(mode == "linear" || mode == "cubic", "unknown mode ", mode);
+  require(mode == "linear" || mode == "cubic", "unknown mode {}", mode);
   resizer.interpolate(units, axes, mode == "cubic");
 }
 

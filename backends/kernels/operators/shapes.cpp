@@ -19,7 +19,7 @@ void reshape(Lowering& node) {
   Shape shape = node.integers_or_input("shape", 1);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] != 0 || node.flag("allowzero")) continue;
-    require(axis < x.shape.size(), "the input has no axis ", axis, " to copy");
+    require(axis < x.shape.size(), "the input has no axis {} to copy", axis);
     shape[axis] = x.shape[axis];
   }
   if (const auto open = std::ranges::find(shape, -1); open != shape.end()) {

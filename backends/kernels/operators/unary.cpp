@@ -75,7 +75,7 @@ void map(Lowering& node, DType result, const std::string& expression) {
 void apply_formula(Lowering& node, const UnaryFormula& formula) {
   const DType dtype = node.input(0).dtype;
   const std::string expression(is_float(dtype) ? formula.for_floats : formula.for_integers);
-  require<Unsupported>(!expression.empty(), "the kernel does not take ", name_of(dtype));
+  require<Unsupported>(!expression.empty(), "the kernel does not take {}", name_of(dtype));
   map(node, dtype, expression);
 }
 
@@ -109,7 +109,7 @@ void clip(Lowering& node) {
   kernel.line("$0 x = $1;", value_type(x.dtype), kernel.load(x, "i"));
   const auto limit = [&](size_t input, std::string_view name, const char* beyond, double end) {
     if (node.has_input(input)) {
-      require(node.input(input).size() == 1, name, " must be a scalar");
+      require(node.input(input).size() == 1, "{} must be a scalar", name);
       kernel.line("if (x $0 $1) x = $1;", beyond, kernel.load(node.input(input), 0));
     } else if (is_float(x.dtype)) {
       kernel.line("if (x $0 $1) x = $1;", beyond,

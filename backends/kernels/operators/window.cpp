@@ -6,15 +6,15 @@ namespace {
 // `least` is also the default.
 Integers list_attribute(const Lowering& node, std::string_view name, size_t count, int64_t least) {
   Integers values = node.integers_or(name, Integers(count, least));
-  require(values.size() == count, name, " must have ", counted(count, "value"));
-  for (const int64_t value : values) require(value >= least, name, " must be at least ", least);
+  require(values.size() == count, "{} must have {}", name, counted(count, "value"));
+  for (const int64_t value : values) require(value >= least, "{} must be at least {}", name, least);
   return values;
 }
 
 Window declared_window(const Lowering& node, const Shape& kernel) {
   Window window{.input = spatial_shape(node.input(0)), .kernel = kernel};
   const size_t rank = window.rank();
-  require(kernel.size() == rank, "the kernel ", kernel, " does not suit the input");
+  require(kernel.size() == rank, "the kernel {} does not suit the input", kernel);
   window.strides = list_attribute(node, "strides", rank, 1);
   window.dilations = list_attribute(node, "dilations", rank, 1);
   const Integers pads = list_attribute(node, "pads", 2 * rank, 0);
@@ -52,7 +52,7 @@ void note(Lowering& node, const Window& window) {
 }  // namespace
 
 Shape spatial_shape(const Operand& operand) {
-  require(operand.rank() >= 2, "a batch and a channel axis are needed, not ", operand.shape);
+  require(operand.rank() >= 2, "a batch and a channel axis are needed, not {}", operand.shape);
   return {operand.shape.begin() + 2, operand.shape.end()};
 }
 

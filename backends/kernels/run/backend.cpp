@@ -45,7 +45,7 @@ class CaseRun {
   void run_data_sets() {
     protocol::enter_stage("import");
     const Model model = parse_model(request_.model);
-    require<Unsupported>(model.beyond_spec.empty(), model.beyond_spec);
+    require<Unsupported>(model.beyond_spec.empty(), "{}", model.beyond_spec);
     require<Unsupported>(!request_.data_sets.empty(), "kernels need inputs to be specialised to");
     if (request_.compile_only) outcome_.kind = OutcomeKind::Compiled;
     for (const protocol::DataSet& data_set : request_.data_sets) {
@@ -104,8 +104,7 @@ class KernelBackend : public protocol::Backend {
                        "KERNEL void probe(GLOBAL i32* y) { *y = 0; }");
     } catch (const std::runtime_error& error) {
       fail<std::runtime_error>(
-          "the compiler rejects even the simplest kernel; check its options in "
-          "the config. ",
+          "the compiler rejects even the simplest kernel; check its options in the config. {}",
           error.what());
     }
   }

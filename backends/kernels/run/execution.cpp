@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/protocol/worker.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::kernels {
 
@@ -46,7 +46,7 @@ Values Execution::compute(const std::vector<Operand>& wanted) {
     }
     return values;
   } catch (const std::runtime_error& error) {
-    fail<RunFailure>(doing, ": ", error.what());
+    fail<RunFailure>("{}: {}", doing, error.what());
   }
 }
 
@@ -58,7 +58,7 @@ void Execution::run(const Launch& launch) {
   arguments.insert(arguments.end(), buffers.outputs.begin(), buffers.outputs.end());
   for (device::Finding& finding :
        device::checked_launch(buffers, [&] { cache_.run(launch, arguments); })) {
-    finding.text = concat(launch.node, ": ", finding.text);
+    finding.text = fmt::format("{}: {}", launch.node, finding.text);
     findings_.push_back(std::move(finding));
   }
 }

@@ -7,16 +7,18 @@ namespace {
 
 constexpr size_t kMostKernels = 512;
 
-std::string digest(const std::string& text) { return concat(std::hash<std::string>()(text)); }
+std::string digest(const std::string& text) {
+  return fmt::to_string(std::hash<std::string>()(text));
+}
 
 std::string entry_of(const Launch& launch) {
   if (!launch.user_file.empty()) return std::string(kUserEntry);
-  return concat(launch.op, "_", digest(launch.source));
+  return fmt::format("{}_{}", launch.op, digest(launch.source));
 }
 
 std::string text_of(const Launch& launch) {
   if (!launch.user_file.empty()) return launch.source;
-  return concat("\nKERNEL void ", entry_of(launch), launch.source);
+  return fmt::format("\nKERNEL void {}{}", entry_of(launch), launch.source);
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ void KernelCache::compile(const std::vector<const Launch*>& launches) {
       programs_[text] = build_users(*launch);
     } else {
       require<Unsupported>(target_.has_float64() || text.find("double") == std::string::npos,
-                           launch->node, ": the device has no double precision");
+                           "{}: the device has no double precision", launch->node);
       fresh.insert(std::move(text));
     }
   }
@@ -62,22 +64,23 @@ std::shared_ptr<KernelCache::Compiled> KernelCache::build(const std::string& tex
 std::shared_ptr<KernelCache::Compiled> KernelCache::build_users(const Launch& launch) {
   try {
     std::shared_ptr<Compiled> compiled = build(launch.source);
-    require<std::runtime_error>(compiled->program->has_kernel(entry_of(launch)), launch.user_file,
-                                " does not define KERNEL void ", kUserEntry, "(PARAMETERS)");
+    require<std::runtime_error>(compiled->program->has_kernel(entry_of(launch)),
+                                "{} does not define KERNEL void {}(PARAMETERS)", launch.user_file,
+                                kUserEntry);
     return compiled;
   } catch (const std::runtime_error& error) {
     const std::string_view log = error.what();
     const size_t marker = log.find(kDeclineMarker);
     if (marker == std::string_view::npos) throw;
     const std::string_view rest = log.substr(marker + kDeclineMarker.size());
-    fail<Unsupported>(fs::path(launch.user_file).filename().string(), ": ",
+    fail<Unsupported>("{}: {}", fs::path(launch.user_file).filename().string(),
                       rest.substr(0, rest.find('\n')));
   }
 }
 
 void KernelCache::save(const std::string& source, const Program* program) {
   const auto write_once = [&](const std::string& extension, std::string_view contents) {
-    const std::string name = concat("program_", digest(source), extension);
+    const std::string name = fmt::format("program_{}{}", digest(source), extension);
     if (contents.empty() || !saved_.insert(name).second) return;
     for (const fs::path& folder : folders_) write_file(folder / name, contents);
   };

@@ -5,7 +5,7 @@
 
 #include "backends/kernels/run/target.h"
 #include "backends/kernels/source/plan.h"
-#include "reference/onnx_io/files.h"
+#include "support/files.h"
 
 namespace conformance::kernels {
 

@@ -22,17 +22,18 @@ Values placeholders(const std::vector<Operand>& operands) {
 
 std::vector<Operand> Planner::add_model(const Graph& graph, const Values& inputs) {
   require_kernels(graph);
-  require(inputs.size() == graph.inputs.size(), "the model takes ",
+  require(inputs.size() == graph.inputs.size(), "the model takes {}",
           counted(std::ssize(graph.inputs), "input"));
   Operands operands;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    require<Unsupported>(inputs[i].is_tensor(), "kernels take tensors, not ", describe(inputs[i]));
+    require<Unsupported>(inputs[i].is_tensor(), "kernels take tensors, not {}",
+                         describe(inputs[i]));
     operands.push_back(plan_.add_given(graph.inputs[i].name, inputs[i].tensor()));
   }
   Operands outputs = add_graph(graph, operands);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::string& name = graph.outputs[i].name;
-    require(outputs[i].exists(), "no node computes '", name, "'");
+    require(outputs[i].exists(), "no node computes '{}'", name);
     if (plan_.buffers[outputs[i].buffer].given) outputs[i] = copy_of(outputs[i], name);
   }
   return outputs;
@@ -43,7 +44,7 @@ void Planner::require_kernels(const Graph& graph) const {
   for (const Node& node : graph.nodes) {
     const bool has_body = node.function || node.origin;
     require<Unsupported>(user_kernels_.covers(node) || find_operator(node) != nullptr || has_body,
-                         "no kernel for ", node.op);
+                         "no kernel for {}", node.op);
   }
 }
 
@@ -66,9 +67,9 @@ Planner::Operands Planner::add_graph(const Graph& graph, const Operands& inputs)
         if (!node.outputs[i].empty()) scope[node.outputs[i]] = results.at(i);
       }
     } catch (const Unsupported& error) {
-      fail<Unsupported>(describe(node), ": ", error.what());
+      fail<Unsupported>("{}: {}", describe(node), error.what());
     } catch (const InvalidModel& error) {
-      fail(describe(node), ": ", error.what());
+      fail("{}: {}", describe(node), error.what());
     }
   }
   Operands outputs;
@@ -114,10 +115,11 @@ Planner::Operands Planner::declared_outputs(const Graph& graph, const Node& node
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (node.outputs[i].empty()) continue;
     const auto found = std::ranges::find(graph.outputs, node.outputs[i], &ValueInfo::name);
-    require<Unsupported>(found != graph.outputs.end() && found->type.shape &&
-                             std::ranges::count(*found->type.shape, -1) == 0,
-                         "the generator cannot work out the shape of '", node.outputs[i],
-                         "', and the model does not declare it");
+    require<Unsupported>(
+        found != graph.outputs.end() && found->type.shape &&
+            std::ranges::count(*found->type.shape, -1) == 0,
+        "the generator cannot work out the shape of '{}', and the model does not declare it",
+        node.outputs[i]);
     outputs[i] = {found->type.dtype, *found->type.shape};
   }
   return outputs;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "reference/onnx_io/files.h"
 #include "reference/onnx_io/schemas.h"
+#include "support/files.h"
 
 namespace conformance::kernels {
 namespace {
@@ -74,7 +74,7 @@ UserKernels::UserKernels(const std::map<std::string, std::string>& paths) {
   for (const auto& [op, path] : paths) {
     // A misspelt name would let the generated kernel pass in the file's place.
     require<std::runtime_error>(std::ranges::count(all_schemas(), op, &Schema::op) > 0,
-                                "\"kernels\" names '", op, "', which is no ONNX operator");
+                                "\"kernels\" names '{}', which is no ONNX operator", op);
     files_[op] = {path, read_file(path)};
   }
 }

@@ -1,6 +1,6 @@
 #include "backends/kernels/source/code.h"
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/core/shape.h"
 
 namespace conformance::kernels {
@@ -17,14 +17,14 @@ std::string fill(std::string_view pattern, std::initializer_list<Piece> pieces) 
       continue;
     }
     const size_t number = pattern.at(++i) - '0';
-    require<std::logic_error>(number < pieces.size(), "too few pieces for: ", pattern);
+    require<std::logic_error>(number < pieces.size(), "too few pieces for: {}", pattern);
     text += pieces.begin()[number].text;
   }
   return text;
 }
 
 std::string offset_in(const Shape& shape, const Indices& indices) {
-  require(shape.size() <= indices.size(), "the shape ", shape, " has too many axes");
+  require(shape.size() <= indices.size(), "the shape {} has too many axes", shape);
   const std::vector<int64_t> strides = strides_of(shape);
   const size_t skipped = indices.size() - shape.size();
   std::vector<std::string> terms;

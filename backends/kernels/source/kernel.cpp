@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/kernels/source/types.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::kernels {
 namespace {
@@ -18,7 +18,7 @@ int64_t parameter_number(std::vector<Operand>& parameters, const Operand& operan
 }  // namespace
 
 Operand Operand::reshaped(Shape other) const {
-  require(element_count(other) == size(), "cannot view ", shape, " as ", other);
+  require(element_count(other) == size(), "cannot view {} as {}", shape, other);
   return {dtype, std::move(other), buffer};
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "backends/kernels/source/code.h"
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance::kernels {
 namespace {
@@ -109,8 +109,8 @@ std::string format_functions(DType dtype) {
 
 void require_kernel_type(DType dtype) {
   const bool is_plain = is_float(dtype) || is_integer(dtype) || dtype == DType::Bool;
-  require<Unsupported>(is_plain && dtype != DType::Float8E8M0, "no kernel takes elements of type ",
-                       name_of(dtype));
+  require<Unsupported>(is_plain && dtype != DType::Float8E8M0,
+                       "no kernel takes elements of type {}", name_of(dtype));
 }
 
 std::string stored_type(DType dtype) {

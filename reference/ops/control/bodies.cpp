@@ -20,21 +20,21 @@ bool is_fully_declared(const ValueInfo& output) {
 }  // namespace
 
 void require_signature(const Graph& graph, std::string_view name, int64_t inputs, int64_t outputs) {
-  require(std::ssize(graph.inputs) == inputs, name, " must have ", counted(inputs, "input"),
-          ", not ", graph.inputs.size());
-  require(std::ssize(graph.outputs) == outputs, name, " must have ", counted(outputs, "output"),
-          ", not ", graph.outputs.size());
+  require(std::ssize(graph.inputs) == inputs, "{} must have {}, not {}", name,
+          counted(inputs, "input"), graph.inputs.size());
+  require(std::ssize(graph.outputs) == outputs, "{} must have {}, not {}", name,
+          counted(outputs, "output"), graph.outputs.size());
 }
 
 void require_iterations_within_limit(int64_t count) {
-  require<LimitExceeded>(count <= limits().loop_iterations, "the loop runs more than ",
-                         limits().loop_iterations, " times (limits.loop_iterations)");
+  require_within("loop_iterations", count <= limits().loop_iterations,
+                 "the loop runs more than {} times", limits().loop_iterations);
 }
 
 ScanOutputs::ScanOutputs(const Call& call, const Graph& body, int64_t first)
     : call_(call), body_(body), first_(first) {
-  require(std::ssize(body.outputs) >= first, "the body must have at least ",
-          counted(first, "output"), ", not ", body.outputs.size());
+  require(std::ssize(body.outputs) >= first, "the body must have at least {}, not {}",
+          counted(first, "output"), body.outputs.size());
   columns_.resize(body.outputs.size() - first);
 }
 
@@ -44,11 +44,11 @@ void ScanOutputs::append(const Values& yielded) {
     std::vector<Tensor>& column = columns_[k];
     column.push_back(element);
     if (element.dtype() != column[0].dtype() || element.shape() != column[0].shape()) {
-      fail("scan output ", k, " changes from ", describe(column[0]), " to ", describe(element));
+      fail("scan output {} changes from {} to {}", k, describe(column[0]), describe(element));
     }
     bytes_ += element.size() * std::max(element_size(element.dtype()), 1);
-    require<LimitExceeded>(bytes_ / size() <= limits().tensor_bytes,
-                           "the scan outputs are above limits.tensor_bytes");
+    require_within("tensor_bytes", bytes_ / size() <= limits().tensor_bytes,
+                   "the scan outputs are above the limit");
   }
 }
 
@@ -86,8 +86,9 @@ std::vector<Tensor> ScanOutputs::empty_stacks(const std::function<Values()>& tri
         shape = element.shape();
       }
     }
-    require<Unsupported>(dtype != DType::Undefined, "there is no iteration, and the type of '",
-                         body_.outputs[k].name, "' is not declared: ", why_no_trial);
+    require<Unsupported>(dtype != DType::Undefined,
+                         "there is no iteration, and the type of '{}' is not declared: {}",
+                         body_.outputs[k].name, why_no_trial);
     shape.insert(shape.begin(), 0);
     stacks.push_back(TensorBuilder(dtype, shape).finish());
   }

@@ -10,8 +10,8 @@ namespace {
 
 // Maps a position in [-count, last] to [0, last].
 int64_t position_in(int64_t position, int64_t count, int64_t last) {
-  require(-count <= position && position <= last, "position ", position,
-          " is out of range for a sequence of ", count);
+  require(-count <= position && position <= last,
+          "position {} is out of range for a sequence of {}", position, count);
   return position < 0 ? position + count : position;
 }
 
@@ -21,10 +21,10 @@ std::vector<int64_t> split_lengths(const Call& call, int64_t length) {
     return call.input_integers(1);
   }
   const int64_t chunk = call.has_input(1) ? call.input_integer(1) : 1;
-  require(chunk > 0, "a scalar split must be positive, not ", chunk);
+  require(chunk > 0, "a scalar split must be positive, not {}", chunk);
   constexpr int64_t kBytesPerTensor = 256;
-  require<LimitExceeded>(length / chunk <= limits().tensor_bytes / kBytesPerTensor,
-                         "a sequence of ", length / chunk, " is above limits.tensor_bytes");
+  require_within("tensor_bytes", length / chunk <= limits().tensor_bytes / kBytesPerTensor,
+                 "a sequence of {} is above the limit", length / chunk);
   std::vector<int64_t> lengths(length / chunk, chunk);
   if (length % chunk != 0) lengths.push_back(length % chunk);
   return lengths;
@@ -76,7 +76,7 @@ Outputs sequence_erase(const Call& call) {
 
 Outputs sequence_insert(const Call& call) {
   const Type& type = call.value(0).element_type();
-  require(call.tracked(1).dtype() == type.dtype, "a sequence of ", describe(type), " cannot hold ",
+  require(call.tracked(1).dtype() == type.dtype, "a sequence of {} cannot hold {}", describe(type),
           describe(call.tracked(1)));
   Values items = call.value(0).items();
   const int64_t count = std::ssize(items);

@@ -28,18 +28,19 @@ Tensor with_axis_moved(const Tensor& x, int64_t from, int64_t to) {
 
 std::vector<int64_t> one_each(const Call& call, std::string_view name, int64_t count) {
   std::vector<int64_t> values = call.integers_or(name, std::vector<int64_t>(count));
-  require(std::ssize(values) == count, name, " must have ", count, " entries, not ", values.size());
+  require(std::ssize(values) == count, "{} must have {} entries, not {}", name, count,
+          values.size());
   require(!name.ends_with("directions") ||
               std::ranges::all_of(values, [](int64_t flag) { return flag == 0 || flag == 1; }),
-          name, " must hold 0 or 1");
+          "{} must hold 0 or 1", name);
   return values;
 }
 
 // The number of state variables among a Scan's `inputs` states and scan inputs.
 int64_t state_count(const Call& call, int64_t inputs) {
   const int64_t scanned = call.integer("num_scan_inputs");
-  require(0 < scanned && scanned <= inputs, "num_scan_inputs must lie in [1, ", inputs,
-          "], but is ", scanned);
+  require(0 < scanned && scanned <= inputs, "num_scan_inputs must lie in [1, {}], but is {}",
+          inputs, scanned);
   require_signature(call.graph("body"), "the body", inputs, call.output_count());
   require(call.output_count() >= inputs - scanned, "there must be an output for each state");
   return inputs - scanned;
@@ -58,7 +59,7 @@ std::vector<Tensor> scan_forwards(const Call& call, std::vector<Tensor> states,
     for (size_t i = 0; i < states.size(); ++i) {
       const Tensor& state = yielded[i].tensor();
       if (state.dtype() != states[i].dtype() || state.shape() != states[i].shape()) {
-        fail("state ", i, " changes from ", describe(states[i]), " to ", describe(state));
+        fail("state {} changes from {} to {}", i, describe(states[i]), describe(state));
       }
       states[i] = state;
     }
@@ -112,8 +113,9 @@ Outputs scan(const Call& call) {
     const Tensor input = with_axis_moved(call.tracked(states + i), input_axes[i], 0);
     require_iterations_within_limit(input.dim(0));
     inputs.push_back(reads_backwards[i] != 0 ? reversed(input) : input);
-    require(input.dim(0) == inputs[0].dim(0), "the scan inputs must have the same length, not ",
-            inputs[0].dim(0), " and ", input.dim(0));
+    require(input.dim(0) == inputs[0].dim(0),
+            "the scan inputs must have the same length, not {} and {}", inputs[0].dim(0),
+            input.dim(0));
   }
 
   std::vector<Tensor> outputs = scan_forwards(call, std::move(initial), inputs);
@@ -137,13 +139,13 @@ Outputs scan_8(const Call& call) {
   require_iterations_within_limit(std::max<int64_t>(batch, 1) * std::max<int64_t>(longest, 1));
   std::vector<int64_t> lengths =
       call.has_input(0) ? call.input_integers(0) : std::vector<int64_t>(batch, longest);
-  require(std::ssize(lengths) == batch, "sequence_lens must have shape [", batch, "]");
+  require(std::ssize(lengths) == batch, "sequence_lens must have shape [{}]", batch);
   if (batch == 0) lengths.push_back(0);
 
   ScanOutputs items(call, call.graph("body"), 0);
   for (int64_t item = 0; item < std::ssize(lengths); ++item) {
-    require(0 <= lengths[item] && lengths[item] <= longest, "sequence_lens must lie in [0, ",
-            longest, "]");
+    require(0 <= lengths[item] && lengths[item] <= longest, "sequence_lens must lie in [0, {}]",
+            longest);
     std::vector<Tensor> initial(states);
     for (int64_t i = 0; i < states; ++i) initial[i] = batch_item(call.tracked(1 + i), item);
     std::vector<Tensor> inputs;

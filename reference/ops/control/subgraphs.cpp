@@ -34,7 +34,7 @@ Outputs if_then_else(const Call& call) {
     const Type& a = then_branch.outputs[i].type;
     const Type& b = else_branch.outputs[i].type;
     require(a.dtype == b.dtype || a.dtype == DType::Undefined || b.dtype == DType::Undefined,
-            "the branches give output ", i, " different types");
+            "the branches give output {} different types", i);
   }
   return call.run(call.input_integer(0) != 0 ? then_branch : else_branch, {});
 }
@@ -79,13 +79,13 @@ Outputs loop(const Call& call) {
     const Values yielded = call.run(body, arguments(iteration));
     const Tensor& goes_on = yielded[0].tensor();
     require(goes_on.dtype() == DType::Bool && goes_on.size() == 1,
-            "the body's condition must be one bool, not ", describe(goes_on));
+            "the body's condition must be one bool, not {}", describe(goes_on));
     condition = goes_on.integer(0) != 0;
     if (goes_on.has_errors() && iteration + 1 < trips) call.mark_unbounded();
     if (goes_on.is_random()) call.mark_random();
     for (int64_t i = 0; i < count; ++i) {
-      require(element_type_of(yielded[1 + i]) == element_type_of(carried[i]), "loop variable ", i,
-              " changes its type");
+      require(element_type_of(yielded[1 + i]) == element_type_of(carried[i]),
+              "loop variable {} changes its type", i);
       carried[i] = yielded[1 + i];
     }
     scan_outputs.append(yielded);
@@ -123,8 +123,9 @@ Outputs sequence_map(const Call& call) {
   Outputs outputs;
   for (size_t k = 0; k < columns.size(); ++k) {
     const DType dtype = length == 0 ? body.outputs[k].type.dtype : columns[k][0].tensor().dtype();
-    require<Unsupported>(dtype != DType::Undefined, "the sequence is empty, and the type of '",
-                         body.outputs[k].name, "' is not declared");
+    require<Unsupported>(dtype != DType::Undefined,
+                         "the sequence is empty, and the type of '{}' is not declared",
+                         body.outputs[k].name);
     outputs.push_back(Value::sequence(Type::of_tensor(dtype), std::move(columns[k])));
   }
   return outputs;

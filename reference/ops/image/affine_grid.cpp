@@ -26,11 +26,11 @@ Outputs affine_grid(const Call& call) {
   const Tensor& theta = call.tensor(0);
   const Shape size = list_input(call, 1, "size");
   require(size.size() == 4 || size.size() == 5,
-          "size must be [N, C, H, W] or [N, C, D, H, W], not ", size);
+          "size must be [N, C, H, W] or [N, C, D, H, W], not {}", size);
   const Shape image(size.begin() + 2, size.end());
   const int64_t rank = std::ssize(image);
   const Shape matrices{size[0], rank, rank + 1};
-  require(theta.shape() == matrices, "theta must have shape ", matrices, ", not ", theta.shape());
+  require(theta.shape() == matrices, "theta must have shape {}, not {}", matrices, theta.shape());
   const bool aligns_corners = call.flag("align_corners");
 
   Shape shape = size;

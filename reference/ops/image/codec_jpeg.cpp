@@ -75,8 +75,9 @@ struct JpegReader {
 RgbImage decode_jpeg(FileBytes file) {
   JpegReader reader;
   require<CorruptImage>(reader.read_header(file), "the header is broken");
-  require<Unsupported>(reader.jpeg.data_precision == 8, "JPEG files with samples of ",
-                       reader.jpeg.data_precision, " bits are not read");
+  require<Unsupported>(reader.jpeg.data_precision == 8,
+                       "JPEG files with samples of {} bits are not read",
+                       reader.jpeg.data_precision);
   RgbImage image(reader.jpeg.image_height, reader.jpeg.image_width);
   image.tolerance = reader.jpeg.num_components == 1 ? 1 : kLossyTolerance;
   std::vector<uint8_t> inks(4 * image.width());

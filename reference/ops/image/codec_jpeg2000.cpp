@@ -104,9 +104,10 @@ RgbImage decode_jpeg2000(FileBytes file) {
   const Planes planes(header, opj_image_destroy);
   require<CorruptImage>(has_header && planes && planes->numcomps > 0, "the header is broken");
   RgbImage image(int64_t{planes->y1} - planes->y0, int64_t{planes->x1} - planes->x0);
-  require<LimitExceeded>(image.height() * image.width() <=
-                             limits().tensor_bytes / int64_t{sizeof(OPJ_INT32)} / planes->numcomps,
-                         "the image's planes are above the limit (limits.tensor_bytes)");
+  require_within("tensor_bytes",
+                 image.height() * image.width() <=
+                     limits().tensor_bytes / int64_t{sizeof(OPJ_INT32)} / planes->numcomps,
+                 "the image's planes are above the limit");
   image.tolerance = is_reversible(codec) ? 0 : kLossyTolerance;
   require<CorruptImage>(opj_decode(codec.get(), stream.get(), planes.get()) != 0,
                         "the pixels are broken");

@@ -69,8 +69,8 @@ RgbImage decode_tiff(FileBytes file) {
   const Tiff tiff = open_tiff(source);
   require<CorruptImage>(tiff != nullptr, "the header is broken");
   const auto bits = field_of<uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE);
-  require<Unsupported>(bits != 32 && bits != 64, "TIFF files with samples of ", bits,
-                       " bits are not read");
+  require<Unsupported>(bits != 32 && bits != 64, "TIFF files with samples of {} bits are not read",
+                       bits);
   const auto height = field_of<uint32_t>(tiff, TIFFTAG_IMAGELENGTH);
   const auto width = field_of<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH);
   RgbImage image(height, width);

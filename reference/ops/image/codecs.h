@@ -5,7 +5,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/core/tensor.h"
 
 // The file formats of ImageDecoder. Each decoder throws CorruptImage for a file that breaks its

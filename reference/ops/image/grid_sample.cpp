@@ -25,8 +25,8 @@ Mode mode_of(const Call& call) {
   const std::string prefix = call.version() == 16 ? "bi" : "";
   if (mode == prefix + "linear") return Mode::Linear;
   if (mode == prefix + "cubic") return Mode::Cubic;
-  require(mode == "nearest", "mode must be ", prefix, "linear, nearest or ", prefix, "cubic, not '",
-          mode, "'");
+  require(mode == "nearest", "mode must be {}linear, nearest or {}cubic, not '{}'", prefix, prefix,
+          mode);
   return Mode::Nearest;
 }
 
@@ -34,8 +34,8 @@ Padding padding_of(const Call& call) {
   const std::string& padding = call.text("padding_mode");
   if (padding == "zeros") return Padding::Zeros;
   if (padding == "border") return Padding::Border;
-  require(padding == "reflection", "padding_mode must be zeros, border or reflection, not '",
-          padding, "'");
+  require(padding == "reflection", "padding_mode must be zeros, border or reflection, not '{}'",
+          padding);
   return Padding::Reflection;
 }
 
@@ -238,18 +238,18 @@ class Sampler {
 Outputs grid_sample(const Call& call) {
   const Tensor& x = call.tracked(0);
   const Tensor& grid = call.tensor(1);
-  require(x.rank() >= 3, "X must have shape [N, C, spatial...], not ", x.shape());
+  require(x.rank() >= 3, "X must have shape [N, C, spatial...], not {}", x.shape());
   require(x.rank() == 4 || call.version() > 16, "X must be 4-D before opset 20");
   require<LimitExceeded>(x.rank() <= 18, "X has more than 16 spatial axes");
   require(grid.rank() == x.rank() && grid.dim(0) == x.dim(0) && grid.dim(-1) == x.rank() - 2,
-          "a grid of shape ", grid.shape(), " does not fit X of shape ", x.shape());
+          "a grid of shape {} does not fit X of shape {}", grid.shape(), x.shape());
   const Sampler sampler(call, x);
 
   Shape shape(grid.shape().begin(), grid.shape().end() - 1);
   shape.insert(shape.begin() + 1, x.dim(1));
   const Tensor blank = TensorBuilder(x.dtype(), shape).finish();
   if (blank.size() == 0) return {blank};
-  require(x.size() > 0, "there is nothing to sample in X of shape ", x.shape());
+  require(x.size() > 0, "there is nothing to sample in X of shape {}", x.shape());
   const int64_t channels = x.dim(1);
   const int64_t points = element_count(shape, 2, x.rank());
   const int64_t plane_size = element_count(x.shape(), 2, x.rank());

@@ -81,10 +81,10 @@ uint8_t to_eight_bits(uint64_t sample, uint64_t largest) {
 
 Outputs image_decoder(const Call& call) {
   const Tensor& stream = call.parameter(0);
-  require(stream.rank() == 1, "encoded_stream must be 1-D, but has shape ", stream.shape());
+  require(stream.rank() == 1, "encoded_stream must be 1-D, but has shape {}", stream.shape());
   const std::string& format = call.text("pixel_format");
   require(format == "RGB" || format == "BGR" || format == "Grayscale",
-          "pixel_format must be RGB, BGR or Grayscale, not '", format, "'");
+          "pixel_format must be RGB, BGR or Grayscale, not '{}'", format);
   try {
     return {in_pixel_format(decoded(stream.bytes()), format)};
   } catch (const CorruptImage&) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 
 namespace conformance {
 namespace {

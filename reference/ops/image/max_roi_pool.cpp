@@ -77,22 +77,24 @@ Outputs max_roi_pool(const Call& call) {
   const Tensor& x = call.tensor(0);
   const Tensor& rois = call.parameter(1);
   const Shape& bins = call.integers("pooled_shape");
-  require(x.rank() == 4, "X must have shape [N, C, H, W], not ", x.shape());
-  require(rois.rank() == 2 && rois.dim(1) == 5, "rois must have shape [R, 5], not ", rois.shape());
+  require(x.rank() == 4, "X must have shape [N, C, H, W], not {}", x.shape());
+  require(rois.rank() == 2 && rois.dim(1) == 5, "rois must have shape [R, 5], not {}",
+          rois.shape());
   require(bins.size() == 2 && bins[0] > 0 && bins[1] > 0,
-          "pooled_shape must be a positive height and width, not ", bins);
+          "pooled_shape must be a positive height and width, not {}", bins);
   require<LimitExceeded>(std::max(x.dim(2), x.dim(3)) < int64_t{1} << 53, "X is too long");
   const DType product_type = x.dtype() == DType::Float64 ? DType::Float64 : DType::Float32;
 
   TensorBuilder y(x.dtype(), {rois.dim(0), x.dim(1), bins[0], bins[1]});
   for (int64_t roi = 0, to = 0; to < y.size(); ++roi) {
     const double image = rois.number(5 * roi);
-    require(0 <= image && image < static_cast<double>(x.dim(0)), "batch index ", image,
-            " lies outside X of shape ", x.shape());
+    require(0 <= image && image < static_cast<double>(x.dim(0)),
+            "batch index {} lies outside X of shape {}", number_text(image), x.shape());
     const auto corner = [&](int64_t i) {
       const double at =
           round_to(product_type, rois.number(5 * roi + i) * call.number("spatial_scale"));
-      require(std::abs(at) < 0x1p63, "a corner of a region must be a pixel's position, not ", at);
+      require(std::abs(at) < 0x1p63, "a corner of a region must be a pixel's position, not {}",
+              number_text(at));
       return at;
     };
     const RegionAxis rows(corner(2), corner(4), bins[0], x.dim(2));

@@ -68,15 +68,16 @@ std::vector<int64_t> ranked_boxes(const Call& call, int64_t first_score, int64_t
 Outputs non_max_suppression(const Call& call) {
   const Tensor& boxes = call.tensor(0);
   const Tensor& scores = call.tensor(1);
-  require(boxes.rank() == 3 && boxes.dim(2) == 4, "boxes must have shape [batches, boxes, 4], not ",
-          boxes.shape());
+  require(boxes.rank() == 3 && boxes.dim(2) == 4,
+          "boxes must have shape [batches, boxes, 4], not {}", boxes.shape());
   require(scores.rank() == 3 && scores.dim(0) == boxes.dim(0) && scores.dim(2) == boxes.dim(1),
-          "scores of shape ", scores.shape(), " do not fit boxes of shape ", boxes.shape());
+          "scores of shape {} do not fit boxes of shape {}", scores.shape(), boxes.shape());
   const int64_t format = call.integer("center_point_box");
-  require(format == 0 || format == 1, "center_point_box must be 0 or 1, not ", format);
+  require(format == 0 || format == 1, "center_point_box must be 0 or 1, not {}", format);
   const int64_t most = call.has_input(2) ? call.input_integer(2) : 0;
   const double threshold = call.has_input(3) ? call.input_number(3) : 0;
-  require(0 <= threshold && threshold <= 1, "iou_threshold must be from 0 to 1, not ", threshold);
+  require(0 <= threshold && threshold <= 1, "iou_threshold must be from 0 to 1, not {}",
+          number_text(threshold));
 
   const int64_t count = boxes.dim(1);
   std::vector<int64_t> selected;

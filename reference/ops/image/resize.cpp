@@ -37,8 +37,8 @@ Rounding nearest_rounding(const Call& call, const ResizedAxis& axis) {
   if (mode == "round_prefer_ceil") return round_half_up;
   if (mode == "floor") return round_down;
   require(mode == "ceil",
-          "nearest_mode must be round_prefer_floor, round_prefer_ceil, floor or ceil, not '", mode,
-          "'");
+          "nearest_mode must be round_prefer_floor, round_prefer_ceil, floor or ceil, not '{}'",
+          mode);
   return round_up;
 }
 
@@ -98,9 +98,9 @@ struct Samples {
   double terms = 1;  // the most input elements behind one of them
 
   explicit Samples(Shape of_shape) : shape(std::move(of_shape)) {
-    require<LimitExceeded>(element_count(shape) <= limits().tensor_bytes / int64_t{sizeof(Sample)},
-                           "interpolating a tensor of shape ", shape,
-                           " is above the limit (limits.tensor_bytes)");
+    require_within("tensor_bytes",
+                   element_count(shape) <= limits().tensor_bytes / int64_t{sizeof(Sample)},
+                   "interpolating a tensor of shape {} is above the limit", shape);
     ElementCap::check(element_count(shape));
     elements.resize(element_count(shape));
   }
@@ -204,7 +204,7 @@ Outputs resize(const Call& call) {
   const std::string& mode = call.text("mode");
   const bool is_cubic = mode == "cubic" && !is_early_resize(call);
   require(mode == "nearest" || mode == (call.version() == 1 ? "bilinear" : "linear") || is_cubic,
-          "this version has no mode '", mode, "'");
+          "this version has no mode '{}'", mode);
   const std::vector<ResizedAxis> axes = resized_axes(call);
   Shape shape = y.shape();
   for (const ResizedAxis& axis : axes) shape[axis.axis] = axis.output;

@@ -36,7 +36,7 @@ CoordinateMode coordinate_mode(const Call& call) {
     return CoordinateMode::TfHalfPixelForNearest;
   }
   require(mode == "half_pixel_symmetric" && call.version() >= 19,
-          "this version has no coordinate_transformation_mode '", mode, "'");
+          "this version has no coordinate_transformation_mode '{}'", mode);
   return CoordinateMode::HalfPixelSymmetric;
 }
 
@@ -47,7 +47,7 @@ bool is_given(const Call& call, int64_t index) {
 
 std::vector<double> number_list(const Call& call, int64_t index, std::string_view name) {
   const Tensor& list = call.parameter(index);
-  require(list.rank() == 1, name, " must be 1-D, but has shape ", list.shape());
+  require(list.rank() == 1, "{} must be 1-D, but has shape {}", name, list.shape());
   return list.numbers();
 }
 
@@ -59,8 +59,8 @@ std::vector<double> scales_of(const Call& call) {
 
 void read_roi(const Call& call, std::vector<ResizedAxis>& axes) {
   const std::vector<double> roi = number_list(call, 1, "roi");
-  require(roi.size() == 2 * axes.size(), "roi must have ", counted(2 * std::ssize(axes), "value"),
-          ", not ", roi.size());
+  require(roi.size() == 2 * axes.size(), "roi must have {}, not {}",
+          counted(2 * std::ssize(axes), "value"), roi.size());
   for (size_t i = 0; i < axes.size(); ++i) {
     axes[i].roi_start = roi[i];
     axes[i].roi_end = roi[i + axes.size()];
@@ -70,20 +70,21 @@ void read_roi(const Call& call, std::vector<ResizedAxis>& axes) {
 }
 
 int64_t to_length(double length) {
-  require<LimitExceeded>(length < 0x1p62, "an output length of ", length, " is too large");
+  require<LimitExceeded>(length < 0x1p62, "an output length of {} is too large",
+                         number_text(length));
   return static_cast<int64_t>(std::max(length, 0.0));
 }
 
 void apply_scales(const Call& call, std::vector<ResizedAxis>& axes) {
   const std::vector<double> scales = scales_of(call);
-  require(scales.size() == axes.size(), "scales must have ", counted(std::ssize(axes), "value"),
-          ", not ", scales.size());
+  require(scales.size() == axes.size(), "scales must have {}, not {}",
+          counted(std::ssize(axes), "value"), scales.size());
   for (size_t i = 0; i < axes.size(); ++i) {
     ResizedAxis& axis = axes[i];
-    require(scales[i] > 0 && std::isfinite(scales[i]), "a scale must be greater than 0, not ",
-            scales[i]);
-    require(scales[i] >= 1 || call.node().op != "Upsample", "a scale must be at least 1, not ",
-            scales[i]);
+    require(scales[i] > 0 && std::isfinite(scales[i]), "a scale must be greater than 0, not {}",
+            number_text(scales[i]));
+    require(scales[i] >= 1 || call.node().op != "Upsample", "a scale must be at least 1, not {}",
+            number_text(scales[i]));
     axis.scale_numerator = scales[i];
     axis.output = to_length(axis.target_length());
     const double in_double = static_cast<double>(axis.input) * scales[i];
@@ -99,15 +100,14 @@ void apply_scales(const Call& call, std::vector<ResizedAxis>& axes) {
 
 void apply_sizes(const Call& call, std::vector<ResizedAxis>& axes) {
   const Shape sizes = list_input(call, 3, "sizes");
-  require(sizes.size() == axes.size(), "sizes must have ", counted(std::ssize(axes), "value"),
-          ", but is ", sizes);
+  require(sizes.size() == axes.size(), "sizes must have {}, but is {}",
+          counted(std::ssize(axes), "value"), sizes);
   const std::string policy = call.text_or("keep_aspect_ratio_policy", "stretch");
   require(policy == "stretch" || policy == "not_larger" || policy == "not_smaller",
-          "keep_aspect_ratio_policy must be stretch, not_larger or not_smaller, not '", policy,
-          "'");
+          "keep_aspect_ratio_policy must be stretch, not_larger or not_smaller, not '{}'", policy);
   for (size_t i = 0; i < axes.size(); ++i) {
-    require(sizes[i] >= 0, "sizes must not be negative, but is ", sizes);
-    require(axes[i].input > 0 || sizes[i] == 0, "an empty axis cannot be resized to ", sizes[i]);
+    require(sizes[i] >= 0, "sizes must not be negative, but is {}", sizes);
+    require(axes[i].input > 0 || sizes[i] == 0, "an empty axis cannot be resized to {}", sizes[i]);
     axes[i].output = sizes[i];
     if (axes[i].input == 0) continue;
     axes[i].scale_numerator = static_cast<double>(sizes[i]);

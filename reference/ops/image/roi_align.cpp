@@ -40,8 +40,7 @@ void add_point(BinnedAxis& axis, int64_t bin, Real x, int64_t length) {
 bool shifts_half_pixel(const Call& call) {
   const std::string mode = call.text_or("coordinate_transformation_mode", "output_half_pixel");
   require(mode == "half_pixel" || mode == "output_half_pixel",
-          "coordinate_transformation_mode must be half_pixel or output_half_pixel, not '", mode,
-          "'");
+          "coordinate_transformation_mode must be half_pixel or output_half_pixel, not '{}'", mode);
   return mode == "half_pixel";
 }
 
@@ -150,12 +149,13 @@ Outputs roi_align(const Call& call) {
   const Tensor& x = call.tensor(0);
   const Tensor& rois = call.tensor(1);
   const Tensor& images = call.parameter(2);
-  require(x.rank() == 4, "X must have shape [N, C, H, W], not ", x.shape());
-  require(rois.rank() == 2 && rois.dim(1) == 4, "rois must have shape [R, 4], not ", rois.shape());
-  require(images.shape() == Shape{rois.dim(0)}, "batch_indices must have shape [", rois.dim(0),
-          "], not ", images.shape());
+  require(x.rank() == 4, "X must have shape [N, C, H, W], not {}", x.shape());
+  require(rois.rank() == 2 && rois.dim(1) == 4, "rois must have shape [R, 4], not {}",
+          rois.shape());
+  require(images.shape() == Shape{rois.dim(0)}, "batch_indices must have shape [{}], not {}",
+          rois.dim(0), images.shape());
   const std::string& mode = call.text("mode");
-  require(mode == "avg" || mode == "max", "mode must be avg or max, not '", mode, "'");
+  require(mode == "avg" || mode == "max", "mode must be avg or max, not '{}'", mode);
   const int64_t height = call.integer("output_height");
   const int64_t width = call.integer("output_width");
   require(height > 0 && width > 0, "output_height and output_width must be positive");
@@ -165,9 +165,9 @@ Outputs roi_align(const Call& call) {
   TensorBuilder y(x.dtype(), {rois.dim(0), x.dim(1), height, width});
   for (int64_t roi = 0, to = 0; to < y.size(); ++roi) {
     const int64_t image = images.integer(roi);
-    require(0 <= image && image < x.dim(0), "batch index ", image, " lies outside X of shape ",
+    require(0 <= image && image < x.dim(0), "batch index {} lies outside X of shape {}", image,
             x.shape());
-    require(x.size() > 0, "there is nothing to sample in X of shape ", x.shape());
+    require(x.size() > 0, "there is nothing to sample in X of shape {}", x.shape());
     const auto corner = [&](int64_t i) { return rois.real(4 * roi + i); };
     const BinnedAxis rows = binned_axis(call, corner(1), corner(3), height, x.dim(2));
     const BinnedAxis columns = binned_axis(call, corner(0), corner(2), width, x.dim(3));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "reference/exec/call.h"
 #include "reference/numeric/arithmetic.h"
+#include "reference/ops/kernel.h"
 #include "reference/ops/math/number.h"
 
 namespace conformance {

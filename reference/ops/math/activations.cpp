@@ -65,7 +65,7 @@ std::optional<Number> clip_bound(const Call& call, std::string_view name, int64_
   }
   if (!call.has_input(input)) return std::nullopt;
   const Tensor& bound = call.tracked(input);
-  require(bound.size() == 1 && bound.rank() <= 1, name, " must be a scalar, but has shape ",
+  require(bound.size() == 1 && bound.rank() <= 1, "{} must be a scalar, but has shape {}", name,
           bound.shape());
   return number_at(bound, 0);
 }
@@ -203,7 +203,7 @@ Real approximate_erf(Real x) {
 Outputs gelu(const Call& call) {
   const std::string& approximate = call.text("approximate");
   require(approximate == "none" || approximate == "tanh",
-          "approximate must be 'none' or 'tanh', not '", approximate, "'");
+          "approximate must be 'none' or 'tanh', not '{}'", approximate);
   const bool uses_tanh = approximate == "tanh";
   return map_reals(call, [&](Real x) {
     return 0.5 * x * (1 + (uses_tanh ? approximate_erf(x) : erf(x / std::numbers::sqrt2)));

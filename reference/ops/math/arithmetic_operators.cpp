@@ -76,7 +76,7 @@ Real float_remainder(Real a, Real b) {
 
 Outputs mod(const Call& call) {
   const int64_t fmod = call.integer("fmod");
-  require(fmod == 0 || fmod == 1, "fmod must be 0 or 1, not ", fmod);
+  require(fmod == 0 || fmod == 1, "fmod must be 0 or 1, not {}", fmod);
   if (is_float(call.tracked(0).dtype())) {
     require(fmod == 1, "fmod must be 1 for floating-point inputs");
   } else if (fmod == 1 && call.version() >= 13) {

@@ -49,7 +49,7 @@ Number to_integer(const Call& call, const Number& x, DType to) {
 
 Outputs cast_to(const Call& call, DType to) {
   const Tensor& x = call.tracked(0);
-  require(!is_complex(to), "nothing can be cast to ", name_of(to));
+  require(!is_complex(to), "nothing can be cast to {}", name_of(to));
   const FloatConversion convert(call, to);
   if (x.dtype() == to) return {x};
 
@@ -81,7 +81,7 @@ DType named_type(const std::string& name) {
   std::string lower = name;
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const DType dtype = dtype_from_name(lower);
-  require(dtype != DType::Undefined, "'", name, "' is not an element type");
+  require(dtype != DType::Undefined, "'{}' is not an element type", name);
   return dtype;
 }
 
@@ -94,7 +94,7 @@ Outputs cast_like(const Call& call) { return cast_to(call, call.tracked(1).dtype
 Outputs bit_cast(const Call& call) {
   const Tensor& x = call.tracked(0);
   const DType to = call.dtype("to");
-  require(info(to).bits == info(x.dtype()).bits, name_of(to), " must have the bit width of ",
+  require(info(to).bits == info(x.dtype()).bits, "{} must have the bit width of {}", name_of(to),
           name_of(x.dtype()));
   TensorBuilder y(to, x.shape());
   std::ranges::copy(x.bytes(), y.bytes().begin());

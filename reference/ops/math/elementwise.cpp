@@ -11,8 +11,8 @@ Operands legacy_operands(const Call& call) {
   const Tensor& a = call.tracked(0);
   const Tensor& b = call.tracked(1);
   if (!call.flag("broadcast")) {
-    require(a.shape() == b.shape(), "without broadcast=1 the shapes must be equal, not ", a.shape(),
-            " and ", b.shape());
+    require(a.shape() == b.shape(), "without broadcast=1 the shapes must be equal, not {} and {}",
+            a.shape(), b.shape());
   }
   if (!call.flag("broadcast") || !call.has("axis") || b.size() == 1) return {a, b, a.shape()};
   const int64_t axis = call.integer("axis");
@@ -51,8 +51,8 @@ Operands::Operands(Tensor first, Tensor second, Shape result_shape)
       to_b(b.shape(), shape) {}
 
 Tensor aligned_at(const Tensor& tensor, int64_t axis, int64_t rank) {
-  require(0 <= axis && axis <= rank - tensor.rank(), "shape ", tensor.shape(),
-          " does not fit at axis ", axis, " of rank ", rank);
+  require(0 <= axis && axis <= rank - tensor.rank(), "shape {} does not fit at axis {} of rank {}",
+          tensor.shape(), axis, rank);
   Shape shape = tensor.shape();
   shape.resize(rank - axis, 1);
   return tensor.reshaped(shape);

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "reference/exec/call.h"
 #include "reference/geometry/broadcast.h"
+#include "reference/ops/kernel.h"
 #include "reference/ops/math/number.h"
 
 namespace conformance {

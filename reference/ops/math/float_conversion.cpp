@@ -15,7 +15,7 @@ FloatConversion::FloatConversion(const Call& call, DType to)
 
   const std::string mode = call.text_or("round_mode", "up");
   require(mode == "up" || mode == "down" || mode == "nearest",
-          "round_mode must be 'up', 'down' or 'nearest', not '", mode, "'");
+          "round_mode must be 'up', 'down' or 'nearest', not '{}'", mode);
   if (mode != "up") round_mode_ = mode == "down" ? RoundMode::Down : RoundMode::Nearest;
 }
 

@@ -99,7 +99,7 @@ Outputs arg_extreme(const Call& call) {
   const int64_t axis = normalize_axis(call.integer("axis"), std::ssize(shape));
   const bool takes_last = call.flag_or("select_last_index", false);
   const AxisView view = view_along(shape, axis);
-  require(view.length > 0, "the input must not be empty along axis ", axis);
+  require(view.length > 0, "the input must not be empty along axis {}", axis);
   shape[axis] = 1;
   if (!call.flag("keepdims")) shape.erase(shape.begin() + axis);
 
@@ -131,7 +131,7 @@ std::vector<int64_t> top_positions(const Call& call, const Lane& lane, int64_t k
 
 int64_t read_k(const Call& call) {
   if (call.version() == 1) return call.integer("k");
-  require(call.parameter(1).shape() == Shape{1}, "K must have shape [1], not ",
+  require(call.parameter(1).shape() == Shape{1}, "K must have shape [1], not {}",
           call.parameter(1).shape());
   return call.input_integer(1);
 }
@@ -140,7 +140,7 @@ Outputs top_k(const Call& call) {
   const Tensor& x = call.tracked(0);
   const int64_t axis = normalize_axis(call.integer("axis"), x.rank());
   const int64_t k = read_k(call);
-  require(0 <= k && k <= x.dim(axis), "k must lie in [0, ", x.dim(axis), "], not be ", k);
+  require(0 <= k && k <= x.dim(axis), "k must lie in [0, {}], not be {}", x.dim(axis), k);
   const bool largest = call.flag_or("largest", true);
   // The elements are defined but their order is not, which no bound per element can express.
   if (!call.flag_or("sorted", true) && k > 1) call.mark_unbounded();

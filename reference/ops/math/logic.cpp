@@ -57,8 +57,8 @@ Outputs bitwise_not(const Call& call) {
 
 Outputs bit_shift(const Call& call) {
   const std::string& direction = call.text("direction");
-  require(direction == "LEFT" || direction == "RIGHT", "direction must be 'LEFT' or 'RIGHT', not '",
-          direction, "'");
+  require(direction == "LEFT" || direction == "RIGHT",
+          "direction must be 'LEFT' or 'RIGHT', not '{}'", direction);
   const bool is_left = direction == "LEFT";
   const int width = info(call.tracked(0).dtype()).bits;
   return map_pairs(call, Operands(call), [&](const Number& x, const Number& amount) {

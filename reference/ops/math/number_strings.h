@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 #include "reference/ops/math/number.h"
 
 namespace conformance {

@@ -21,11 +21,11 @@ class Granularity {
       zero_point_ = &call.tracked(2);
       require(
           zero_point_->shape() == scale_.shape() || (is_single(*zero_point_) && is_single(scale_)),
-          "the zero point must have the shape of the scale, ", scale_.shape(), ", not ",
+          "the zero point must have the shape of the scale, {}, not {}", scale_.shape(),
           zero_point_->shape());
     }
     const int64_t block_size = call.integer_or("block_size", 0);
-    require(block_size >= 0, "block_size must not be negative, but is ", block_size);
+    require(block_size >= 0, "block_size must not be negative, but is {}", block_size);
     if (is_single(scale_)) return;
     require(call.has("axis"), "before opset 13 the scale must be a scalar");
 
@@ -39,8 +39,8 @@ class Granularity {
       expected = x.shape();
       expected[axis] = block_count_;
     }
-    require(scale_.shape() == expected, "the scale must be a scalar or have shape ", expected,
-            ", not ", scale_.shape());
+    require(scale_.shape() == expected, "the scale must be a scalar or have shape {}, not {}",
+            expected, scale_.shape());
   }
 
   Real scale(int64_t offset) const { return scale_.real(source_of(offset)); }
@@ -101,7 +101,7 @@ DType division_type(const Call& call) {
   const DType scale = call.tracked(1).dtype();
   const DType dtype = dtype_or(call, "precision", scale);
   require(dtype == scale || (is_float(dtype) && info(dtype).bits >= 16),
-          "precision must be a floating type of at least 16 bits, not ", name_of(dtype));
+          "precision must be a floating type of at least 16 bits, not {}", name_of(dtype));
   // A quotient that is to be rounded to nearest fits neither of these.
   if (dtype == DType::Int32) return DType::Float64;
   return dtype == DType::Float8E8M0 ? DType::Float32 : dtype;
@@ -112,9 +112,9 @@ Outputs quantize_linear(const Call& call) {
   const Granularity granularity(call);
   const DType implied = call.has_input(2) ? call.tracked(2).dtype() : DType::UInt8;
   const DType to = dtype_or(call, "output_dtype", implied);
-  require(!call.has_input(2) || to == implied, "output_dtype must be the zero point's type, ",
-          name_of(implied), ", not ", name_of(to));
-  require(is_integer(to) || is_float(to), "nothing can be quantized to ", name_of(to));
+  require(!call.has_input(2) || to == implied,
+          "output_dtype must be the zero point's type, {}, not {}", name_of(implied), name_of(to));
+  require(is_integer(to) || is_float(to), "nothing can be quantized to {}", name_of(to));
   const DType division = division_type(call);
   // Only from opset 23 on does the text rule out a more precise division.
   const bool may_widen = call.version() < 23 && info(division).bits == 16;
@@ -139,7 +139,7 @@ Outputs dequantize_linear(const Call& call) {
   const Tensor& x = call.tracked(0);
   const Granularity granularity(call);
   const DType to = dtype_or(call, "output_dtype", call.tracked(1).dtype());
-  require(is_float(to) && info(to).bits >= 16, "nothing can be dequantized to ", name_of(to));
+  require(is_float(to) && info(to).bits >= 16, "nothing can be dequantized to {}", name_of(to));
   const Precision precision = info(to).precision;
   // An engine may count the steps up from the lowest value, and round at the size of the range.
   const bool has_range = is_integer(x.dtype()) && info(x.dtype()).bits <= 16;

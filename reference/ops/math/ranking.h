@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 #include "reference/ops/math/accumulators.h"
 
 namespace conformance {

@@ -118,7 +118,7 @@ Number log_of_exponentials(const Call& /*call*/, const Lane& lane) {
 std::vector<bool> reduced_axes(const Call& call, int64_t rank) {
   std::vector<int64_t> axes = call.integers_or("axes", {});
   if (call.has_input(1)) {
-    require(call.parameter(1).rank() <= 1, "axes must be a list, but has shape ",
+    require(call.parameter(1).rank() <= 1, "axes must be a list, but has shape {}",
             call.parameter(1).shape());
     axes = call.input_integers(1);
   }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -13,8 +13,8 @@ Shape common_shape(const Call& call) {
   Shape shape = call.tracked(0).shape();
   for (int64_t i = 1; i < call.input_count(); ++i) {
     const Shape& next = call.tracked(i).shape();
-    require(call.version() >= 8 || next == shape, "before opset 8 the shapes must be equal, not ",
-            shape, " and ", next);
+    require(call.version() >= 8 || next == shape,
+            "before opset 8 the shapes must be equal, not {} and {}", shape, next);
     shape = broadcast_shapes(shape, next);
   }
   return shape;

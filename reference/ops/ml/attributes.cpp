@@ -29,13 +29,13 @@ Tensor list_attribute(const Call& call, std::string_view name) {
 
 Tensor one_list_of(const Call& call, std::initializer_list<std::string_view> names) {
   const auto is_set = [&](std::string_view name) { return holds_values(call, name); };
-  require(std::ranges::count_if(names, is_set) == 1, "exactly one of ", listed(names),
-          " must be set");
+  require(std::ranges::count_if(names, is_set) == 1, "exactly one of {} must be set",
+          listed(names));
   return list_attribute(call, *std::ranges::find_if(names, is_set));
 }
 
 std::vector<double> optional_numbers(const Call& call, std::string_view name) {
-  const std::string tensor_name = concat(name, "_as_tensor");
+  const std::string tensor_name = fmt::format("{}_as_tensor", name);
   if (!holds_values(call, name) && !holds_values(call, tensor_name)) return {};
   return one_list_of(call, {name, tensor_name}).numbers();
 }
@@ -44,7 +44,7 @@ int64_t choice_of(std::string_view name, std::string_view text,
                   std::initializer_list<std::string_view> choices) {
   const auto* found = std::ranges::find(choices, text);
   if (found == choices.end()) {
-    fail(name, " must be one of ", listed(choices), ", not '", text, "'");
+    fail("{} must be one of {}, not '{}'", name, listed(choices), text);
   }
   return found - choices.begin();
 }
@@ -53,8 +53,8 @@ int64_t choice_attribute(const Call& call, std::string_view name,
                          std::initializer_list<std::string_view> choices) {
   if (call.integers(name).empty()) return choice_of(name, call.text(name), choices);
   const int64_t position = call.integer(name);
-  require(0 <= position && position < std::ssize(choices), name, " must lie in [0, ",
-          choices.size() - 1, "], but is ", position);
+  require(0 <= position && position < std::ssize(choices), "{} must lie in [0, {}], but is {}",
+          name, choices.size() - 1, position);
   return position;
 }
 

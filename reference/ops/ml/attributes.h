@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -40,9 +40,9 @@ class KeyIndex {
  private:
   std::string key_of(const Tensor& x, int64_t offset) const {
     if (x.dtype() == DType::String) return x.string(offset);
-    if (!is_float(x.dtype())) return concat(x.integer(offset));
+    if (!is_float(x.dtype())) return fmt::to_string(x.integer(offset));
     if (!is_bitwise_ && std::isnan(x.number(offset))) return "NaN";
-    return concat(!is_bitwise_ && x.number(offset) == 0 ? 0 : x.bits(offset));
+    return fmt::to_string(!is_bitwise_ && x.number(offset) == 0 ? 0 : x.bits(offset));
   }
 
   bool is_bitwise_;
@@ -64,9 +64,9 @@ Tensor default_for(const Call& call, DType dtype) {
 Outputs look_up(const Call& call, const Tensor& keys, const Tensor& values,
                 KeyIndex::Rules rules = {}) {
   const Tensor& x = call.tracked(0);
-  require(keys.dtype() == x.dtype(), "the keys are ", name_of(keys.dtype()), ", but the input is ",
+  require(keys.dtype() == x.dtype(), "the keys are {}, but the input is {}", name_of(keys.dtype()),
           name_of(x.dtype()));
-  require(keys.size() == values.size(), "there are ", counted(keys.size(), "key"), " and ",
+  require(keys.size() == values.size(), "there are {} and {}", counted(keys.size(), "key"),
           counted(values.size(), "value"));
   const KeyIndex index(keys, rules);
   const Tensor fallback = default_for(call, values.dtype());
@@ -118,7 +118,7 @@ void cast_into(TensorBuilder& y, int64_t offset, const Tensor& value) {
     errno = 0;
     is_float(y.dtype()) ? y.set(offset, std::strtof(text, &end))
                         : y.set_integer(offset, std::strtoll(text, &end, 10));
-    require(end != text && errno == 0, "'", value.string(0), "' is not a ", name_of(y.dtype()));
+    require(end != text && errno == 0, "'{}' is not a {}", value.string(0), name_of(y.dtype()));
   }
   y.set_error(offset, doubt_from(value.error(0)));
 }
@@ -159,8 +159,8 @@ Outputs one_hot_encoder(const Call& call) {
   TensorBuilder y(DType::Float32, shape);
   for (int64_t i = 0; i < x.size(); ++i) {
     const int64_t position = index.find(x, i);
-    require(position >= 0 || allows_unknown || x.error(i) != 0, "element ", i,
-            " is in no category, and zeros is 0");
+    require(position >= 0 || allows_unknown || x.error(i) != 0,
+            "element {} is in no category, and zeros is 0", i);
     if (position >= 0) y.set(i * width + position, 1);
     for (int64_t k = 0; k < width && x.error(i) != 0; ++k) {
       y.set_error(i * width + k, std::isnan(x.error(i)) ? kUndefined : 1);
@@ -183,7 +183,7 @@ Outputs cast_map(const Call& call) {
   if (dtype == DType::String) y.fill(Tensor::of_strings({}, {"0.f"}), 0);
   int64_t next = 0;
   for (const auto& [key, item] : sorted) {
-    require(!is_sparse || (0 <= key && key < y.size()), "key ", key, " lies outside [0, max_map)");
+    require(!is_sparse || (0 <= key && key < y.size()), "key {} lies outside [0, max_map)", key);
     cast_into(y, is_sparse ? key : next++, map_value(*item));
   }
   return {std::move(y).finish()};
@@ -212,8 +212,8 @@ Outputs dict_vectorizer(const Call& call) {
 Outputs zip_map(const Call& call) {
   const Tensor x = feature_rows(call);
   const Tensor keys = one_list_of(call, {"classlabels_int64s", "classlabels_strings"});
-  require(x.dim(1) == keys.size() && keys.size() > 0, "there are ", counted(keys.size(), "key"),
-          " for ", counted(x.dim(1), "column"));
+  require(x.dim(1) == keys.size() && keys.size() > 0, "there are {} for {}",
+          counted(keys.size(), "key"), counted(x.dim(1), "column"));
   const KeyIndex index(keys, {});
   for (int64_t i = 0; i < keys.size(); ++i) require(index.find(keys, i) == i, "a key is repeated");
 

@@ -37,8 +37,8 @@ Row normalized(const Call& call, Row row, Norm norm) {
 }
 
 void require_one_or_each(int64_t count, const Tensor& x, std::string_view name) {
-  require(count == 1 || (x.rank() > 0 && count == x.dim(-1)), name,
-          " must hold one value, or one for each feature, not ", count);
+  require(count == 1 || (x.rank() > 0 && count == x.dim(-1)),
+          "{} must hold one value, or one for each feature, not {}", name, count);
 }
 
 bool is_above(const Tensor& x, int64_t offset, double threshold) {
@@ -55,7 +55,7 @@ Outputs array_feature_extractor(const Call& call) {
   require(x.rank() > 0, "the data must not be a scalar");
   const std::vector<int64_t> indices = call.input_integers(1);
   for (const int64_t index : indices) {
-    require(0 <= index && index < x.dim(-1), "index ", index, " is out of range for ",
+    require(0 <= index && index < x.dim(-1), "index {} is out of range for {}", index,
             counted(x.dim(-1), "feature"));
   }
   const int64_t count = std::ssize(indices);

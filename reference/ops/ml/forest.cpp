@@ -15,12 +15,12 @@ using Test = Forest::Test;
 std::vector<int64_t> column(const Call& call, std::string_view name, size_t length) {
   std::vector<int64_t> values = call.integers_or(name, {});
   if (values.empty() && name == "nodes_missing_value_tracks_true") values.resize(length);
-  require(values.size() == length, name, " must have ", length, " entries, not ", values.size());
+  require(values.size() == length, "{} must have {} entries, not {}", name, length, values.size());
   return values;
 }
 
 int64_t checked_index(int64_t index, size_t count, std::string_view what) {
-  require(0 <= index && index < static_cast<int64_t>(count), what, " ", index, " does not exist");
+  require(0 <= index && index < static_cast<int64_t>(count), "{} {} does not exist", what, index);
   return index;
 }
 
@@ -128,12 +128,12 @@ Forest read_forest_by_ids(const Call& call, std::string_view prefix, int64_t fea
   const auto ids = column(call, "nodes_nodeids", tests.size());
   std::map<std::pair<int64_t, int64_t>, int64_t> positions;
   for (size_t i = 0; i < tests.size(); ++i) {
-    require(positions.emplace(std::pair(trees[i], ids[i]), i).second, "tree ", trees[i],
-            " has node ", ids[i], " twice");
+    require(positions.emplace(std::pair(trees[i], ids[i]), i).second, "tree {} has node {} twice",
+            trees[i], ids[i]);
   }
   const auto position_of = [&](int64_t tree, int64_t id) {
     const auto found = positions.find({tree, id});
-    require(found != positions.end(), "tree ", tree, " has no node ", id);
+    require(found != positions.end(), "tree {} has no node {}", tree, id);
     return found->second;
   };
 
@@ -146,10 +146,10 @@ Forest read_forest_by_ids(const Call& call, std::string_view prefix, int64_t fea
   }
   require_no_cycle(forest);
 
-  const std::vector<double> weights = optional_numbers(call, concat(prefix, "_weights"));
-  const auto vote_trees = column(call, concat(prefix, "_treeids"), weights.size());
-  const auto vote_nodes = column(call, concat(prefix, "_nodeids"), weights.size());
-  const auto targets = column(call, concat(prefix, "_ids"), weights.size());
+  const std::vector<double> weights = optional_numbers(call, fmt::format("{}_weights", prefix));
+  const auto vote_trees = column(call, fmt::format("{}_treeids", prefix), weights.size());
+  const auto vote_nodes = column(call, fmt::format("{}_nodeids", prefix), weights.size());
+  const auto targets = column(call, fmt::format("{}_ids", prefix), weights.size());
   for (size_t i = 0; i < weights.size(); ++i) {
     forest.nodes[position_of(vote_trees[i], vote_nodes[i])].votes.push_back(
         {targets[i], weights[i]});

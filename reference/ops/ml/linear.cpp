@@ -16,7 +16,7 @@ class LinearModel {
         coefficients_(call.numbers("coefficients")),
         intercepts_(optional_numbers(call, "intercepts")) {
     require(x.dim(1) > 0 && !coefficients_.empty() && std::ssize(coefficients_) % x.dim(1) == 0,
-            "coefficients must hold whole sets of ", x.dim(1), ", one for each feature");
+            "coefficients must hold whole sets of {}, one for each feature", x.dim(1));
     const size_t sets = coefficients_.size() / x.dim(1);
     require(intercepts_.empty() || intercepts_.size() == sets,
             "there must be one intercept for each set of coefficients");

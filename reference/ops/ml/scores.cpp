@@ -57,7 +57,7 @@ Real probit(Real p) {
 
 Tensor feature_rows(const Call& call) {
   const Tensor& x = call.tracked(0);
-  require(x.rank() == 1 || x.rank() == 2, "the input must have shape [N, F] or [F], not ",
+  require(x.rank() == 1 || x.rank() == 2, "the input must have shape [N, F] or [F], not {}",
           x.shape());
   return x.rank() == 1 ? x.reshaped({1, x.size()}) : x;
 }
@@ -123,9 +123,9 @@ Row both_scores(Real score, bool is_probability, PostTransform transform) {
 
 Outputs regress(const Call& call, const Tensor& x, int64_t width, DType dtype,
                 const std::function<Row(int64_t)>& predict) {
-  require(width > 0, "the number of targets must be positive, not ", width);
-  require<LimitExceeded>(width <= limits().tensor_bytes / 128, "a row of ", width,
-                         " scores is above limits.tensor_bytes");
+  require(width > 0, "the number of targets must be positive, not {}", width);
+  require_within("tensor_bytes", width <= limits().tensor_bytes / 128,
+                 "a row of {} scores is above the limit", width);
   const PostTransform transform = post_transform_of(call);
   TensorBuilder y(dtype, {x.dim(0), width});
   for (int64_t row = 0; row < x.dim(0); ++row) {

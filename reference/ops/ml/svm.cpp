@@ -17,8 +17,8 @@ namespace {
 void require_vectors(std::string_view name, const std::vector<double>& values, int64_t count,
                      int64_t length) {
   const int64_t size = std::ssize(values);
-  require(count > 0 && size % count == 0 && size / count == length, name, " must hold ", count,
-          " x ", length, " values, not ", size);
+  require(count > 0 && size % count == 0 && size / count == length,
+          "{} must hold {} x {} values, not {}", name, count, length, size);
 }
 
 class SupportVectors {

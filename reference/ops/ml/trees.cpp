@@ -78,12 +78,12 @@ class Ensemble {
         targets_(targets),
         precision_(precision),
         base_values_(optional_numbers(call, "base_values")) {
-    require(base_values_.empty() || std::ssize(base_values_) == targets, "base_values must have ",
-            targets, " entries, not ", base_values_.size());
+    require(base_values_.empty() || std::ssize(base_values_) == targets,
+            "base_values must have {} entries, not {}", targets, base_values_.size());
     for (const Forest::Node& node : forest_.nodes) {
       for (const Forest::Vote& vote : node.votes) {
-        require(0 <= vote.target && vote.target < targets, "a leaf votes for target ", vote.target,
-                ", but there are ", targets);
+        require(0 <= vote.target && vote.target < targets,
+                "a leaf votes for target {}, but there are {}", vote.target, targets);
       }
     }
   }
@@ -133,8 +133,8 @@ Outputs regress_by_forest(const Call& call, const Tensor& x, Forest forest, DTyp
 Outputs tree_ensemble(const Call& call) {
   const Tensor x = feature_rows(call);
   for (const std::string_view name : {"nodes_splits", "leaf_weights", "membership_values"}) {
-    require(!call.has(name) || call.tensor_attribute(name).dtype() == x.dtype(), name,
-            " must have the type of the input");
+    require(!call.has(name) || call.tensor_attribute(name).dtype() == x.dtype(),
+            "{} must have the type of the input", name);
   }
   return regress_by_forest(call, x, read_positional_forest(call, x.dim(1)), x.dtype());
 }

@@ -60,7 +60,7 @@ constexpr Definition kDefinitions[] = {
 
 const Definition& definition_of(std::string_view name) {
   const auto* found = std::ranges::find(kDefinitions, name, &Definition::name);
-  require(found != std::end(kDefinitions), "'", name, "' is not an activation function");
+  require(found != std::end(kDefinitions), "'{}' is not an activation function", name);
   return *found;
 }
 
@@ -75,7 +75,7 @@ std::vector<double> consume(const Call& call, std::string_view attribute,
   for (size_t i = 0; i < names.size(); ++i) {
     const Parameter fallback = definition_of(names[i]).*parameter;
     if (!fallback) continue;
-    require(next < given.size() || !std::isnan(*fallback), names[i], " needs a value in ",
+    require(next < given.size() || !std::isnan(*fallback), "{} needs a value in {}", names[i],
             attribute);
     values[i] = next < given.size() ? given[next] : *fallback;
     ++next;
@@ -98,7 +98,7 @@ std::vector<Activation> read_activations(const Call& call, const std::vector<std
   }
   // RNN's own default names two, whatever the direction.
   if (defaults.size() == 1 && names.size() == 2) names.resize(count);
-  require(names.size() == count, "activations must name ", counted(count, "function"), ", not ",
+  require(names.size() == count, "activations must name {}, not {}", counted(count, "function"),
           names.size());
 
   const std::vector<double> alphas = consume(call, "activation_alpha", names, &Definition::alpha);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -31,8 +31,8 @@ Tensor in_heads(const Call& call, AttentionInput index, std::string_view name,
   const Tensor& x = call.tensor(index);
   if (call.tensor(kQ).rank() == 3) return split_heads(name, x, call.integer(attribute));
   require_rank(name, x, 4);
-  require(call.integer_or(attribute, x.dim(1)) == x.dim(1), attribute, " does not match ", name,
-          " ", x.shape());
+  require(call.integer_or(attribute, x.dim(1)) == x.dim(1), "{} does not match {} {}", attribute,
+          name, x.shape());
   return x;
 }
 
@@ -61,8 +61,8 @@ class Bias {
     require_shape("nonpad_kv_seqlen", call.parameter(kNonPadding), {scores[0]});
     lengths_ = call.input_integers(kNonPadding);
     for (const int64_t length : lengths_) {
-      require(0 <= length && length <= scores[3], "nonpad_kv_seqlen must lie in [0, ", scores[3],
-              "], but holds ", length);
+      require(0 <= length && length <= scores[3],
+              "nonpad_kv_seqlen must lie in [0, {}], but holds {}", scores[3], length);
     }
     const bool has_offset = std::ranges::count(lengths_, scores[2]) < std::ssize(lengths_);
     ends_at_length_ = is_causal_ && has_offset && call.takes_other_reading(kCausalOffset);
@@ -134,10 +134,10 @@ Tensor with_masking_doubts(const Call& call, const Tensor& rows, const Bias& bia
 Tensor modified(const Call& call, std::string_view name, const Tensor& x) {
   if (!call.has(name)) return x;
   const Outputs outputs = call.run(call.graph(name), {x});
-  require(outputs.size() == 1, name, " must have one output, not ", outputs.size());
+  require(outputs.size() == 1, "{} must have one output, not {}", name, outputs.size());
   const Tensor& result = outputs[0].tensor();
-  require(result.dtype() == x.dtype() && result.shape() == x.shape(), name, " must give ",
-          describe(x), ", not ", describe(result));
+  require(result.dtype() == x.dtype() && result.shape() == x.shape(), "{} must give {}, not {}",
+          name, describe(x), describe(result));
   return result;
 }
 
@@ -147,7 +147,7 @@ Outputs attention(const Call& call) {
   require(call.has_input(kPastKey) == call.has_input(kPastValue),
           "past_key and past_value must be used together");
   const int64_t mode = call.integer("qk_matmul_output_mode");
-  require(0 <= mode && mode <= 3, "qk_matmul_output_mode must be 0, 1, 2 or 3, not ", mode);
+  require(0 <= mode && mode <= 3, "qk_matmul_output_mode must be 0, 1, 2 or 3, not {}", mode);
   const Tensor q = in_heads(call, kQ, "Q", "q_num_heads");
   const Tensor k = after_past(call, kPastKey, "past_key", in_heads(call, kK, "K", "kv_num_heads"));
   const Tensor v =

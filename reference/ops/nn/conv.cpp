@@ -121,7 +121,7 @@ Outputs causal_conv_with_state(const Call& call) {
   const Tensor& w = call.tensor(1);
   const std::string& activation = call.text("activation");
   require(activation == "none" || activation == "silu" || activation == "swish",
-          "activation must be silu, swish or none, not '", activation, "'");
+          "activation must be silu, swish or none, not '{}'", activation);
   require_rank("input", x, 3);
   require_rank("weight", w, 3);
   const int64_t kernel = w.dim(2);

@@ -12,6 +12,7 @@ Product conv_product(const ConvGeometry& geometry, const Tensor& x, const Tensor
 void add_conv_bias(const Call& call, int64_t index, Product& product);
 
 Outputs causal_conv_with_state(const Call& call);
+// definitions.h has these two as plain loops.
 Outputs conv(const Call& call);
 Outputs conv_transpose(const Call& call);
 Outputs deform_conv(const Call& call);

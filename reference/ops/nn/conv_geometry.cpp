@@ -28,16 +28,16 @@ constexpr int64_t kLongest = int64_t{1} << 32;
 bool is_same(AutoPad mode) { return mode == AutoPad::SameUpper || mode == AutoPad::SameLower; }
 
 ConvGeometry read_attributes(const Call& call, const Shape& x, const Shape& w) {
-  require(x.size() >= 3, "X must have shape [N, C, spatial...], not ", x);
-  require(w.size() == x.size(), "X ", x, " and W ", w, " must have the same rank");
+  require(x.size() >= 3, "X must have shape [N, C, spatial...], not {}", x);
+  require(w.size() == x.size(), "X {} and W {} must have the same rank", x, w);
   const Shape kernel(w.begin() + 2, w.end());
   const Shape stated = call.integers_or("kernel_shape", {});
-  require(stated.empty() || stated == kernel, "kernel_shape ", stated, " does not match W ", w);
+  require(stated.empty() || stated == kernel, "kernel_shape {} does not match W {}", stated, w);
   const int64_t groups = call.integer("group");
-  require(groups > 0 && x[1] % groups == 0, "group must divide the ", counted(x[1], "channel"),
-          " of X, but is ", groups);
+  require(groups > 0 && x[1] % groups == 0, "group must divide the {} of X, but is {}",
+          counted(x[1], "channel"), groups);
   require<LimitExceeded>(*std::max_element(x.begin() + 2, x.end()) <= kLongest,
-                         "an axis of X is longer than ", kLongest);
+                         "an axis of X is longer than {}", kLongest);
   return {.window = read_window_attributes(call, x, kernel), .groups = groups};
 }
 
@@ -96,9 +96,9 @@ Shape stated_output_shape(const Call& call, const ConvGeometry& geometry) {
       shape[1] == geometry.maps) {
     shape.erase(shape.begin(), shape.begin() + 2);
   }
-  require(shape.empty() || shape.size() == rank, "output_shape must have ", counted(rank, "value"),
-          ", but is ", shape);
-  require<LimitExceeded>(element_count(shape) <= kLongest, "output_shape is above ", kLongest);
+  require(shape.empty() || shape.size() == rank, "output_shape must have {}, but is {}",
+          counted(rank, "value"), shape);
+  require<LimitExceeded>(element_count(shape) <= kLongest, "output_shape is above {}", kLongest);
   return shape;
 }
 
@@ -112,10 +112,10 @@ Shape ConvGeometry::output_shape() const {
 
 ConvGeometry conv_geometry(const Call& call, const Shape& x, const Shape& w) {
   ConvGeometry geometry = read_attributes(call, x, w);
-  require(w[1] == x[1] / geometry.groups, "W ", w,
-          " must have C / group = ", counted(x[1] / geometry.groups, "channel"));
-  require(w[0] % geometry.groups == 0, "group must divide the ", counted(w[0], "feature map"),
-          " of W, but is ", geometry.groups);
+  require(w[1] == x[1] / geometry.groups, "W {} must have C / group = {}", w,
+          counted(x[1] / geometry.groups, "channel"));
+  require(w[0] % geometry.groups == 0, "group must divide the {} of W, but is {}",
+          counted(w[0], "feature map"), geometry.groups);
   geometry.maps = w[0];
   for (WindowAxis& axis : geometry.window.axes) fit(call, axis, auto_pad_of(call));
   return geometry;
@@ -123,21 +123,22 @@ ConvGeometry conv_geometry(const Call& call, const Shape& x, const Shape& w) {
 
 ConvGeometry conv_transpose_geometry(const Call& call, const Shape& x, const Shape& w) {
   ConvGeometry geometry = read_attributes(call, x, w);
-  require(w[0] == x[1], "W ", w, " must begin with the ", counted(x[1], "channel"), " of X");
+  require(w[0] == x[1], "W {} must begin with the {} of X", w, counted(x[1], "channel"));
   geometry.maps = element_count(Shape{w[1], geometry.groups});
   const size_t rank = geometry.window.axes.size();
   const AutoPad mode = auto_pad_of(call);
   const Shape stated = stated_output_shape(call, geometry);
   Shape paddings = call.integers_or("output_padding", {});
   if (paddings.empty()) paddings.resize(rank);
-  require(paddings.size() == rank, "output_padding must have ", counted(rank, "value"), ", but is ",
+  require(paddings.size() == rank, "output_padding must have {}, but is {}", counted(rank, "value"),
           paddings);
 
   for (size_t i = 0; i < rank; ++i) {
     WindowAxis& axis = geometry.window.axes[i];
     const int64_t limit = call.version() == 1 ? kLongest : std::max(axis.stride, axis.dilation);
-    require(0 <= paddings[i] && paddings[i] < limit, "output_padding ", paddings,
-            " must be at least 0, and less than the stride or the dilation");
+    require(0 <= paddings[i] && paddings[i] < limit,
+            "output_padding {} must be at least 0, and less than the stride or the dilation",
+            paddings);
     const int64_t full = axis.stride * (axis.input - 1) + paddings[i] + axis.extent();
     if (stated.empty() && !is_same(mode)) {
       axis.output = full - axis.pad_begin - axis.pad_end;
@@ -146,7 +147,7 @@ ConvGeometry conv_transpose_geometry(const Call& call, const Shape& x, const Sha
           stated.empty() ? same_transposed_length(call, axis, full, paddings[i]) : stated[i];
       axis.pad_begin = transposed_pad(call, full - axis.output, mode);
     }
-    require(axis.output >= 0, "pads take more than the ", counted(full, "cell"), " of an axis");
+    require(axis.output >= 0, "pads take more than the {} of an axis", counted(full, "cell"));
   }
   return geometry;
 }

@@ -106,8 +106,8 @@ Tensor sampled_windows(const Call& call, const ConvGeometry& geometry, const Sha
   const int64_t taps = element_count(kernel);
   const int64_t positions = geometry.window.output_plane_size();
   const int64_t groups = call.integer("offset_group");
-  require(groups > 0 && x.dim(1) % groups == 0, "offset_group must divide the ",
-          counted(x.dim(1), "channel"), " of X, but is ", groups);
+  require(groups > 0 && x.dim(1) % groups == 0, "offset_group must divide the {} of X, but is {}",
+          counted(x.dim(1), "channel"), groups);
   Shape shape = geometry.output_shape();
   shape[1] = element_count(Shape{groups, taps, rank});
   require_shape("offset", offsets, shape);
@@ -149,8 +149,8 @@ Outputs deform_conv(const Call& call) {
   const Tensor& x = call.tensor(0);
   const Tensor& w = call.tensor(1);
   const ConvGeometry geometry = conv_geometry(call, x.shape(), w.shape());
-  require<LimitExceeded>(geometry.window.axes.size() <= kLargestRank, "X has more than ",
-                         kLargestRank, " spatial axes");
+  require<LimitExceeded>(geometry.window.axes.size() <= kLargestRank,
+                         "X has more than {} spatial axes", kLargestRank);
   const Tensor samples = sampled_windows(call, geometry, {w.shape().begin() + 2, w.shape().end()});
 
   Product product = conv_product(geometry, x, w);

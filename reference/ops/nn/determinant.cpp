@@ -160,7 +160,8 @@ Real determinant_of(const Call& call, const Tensor& x, int64_t first) {
 
 Outputs determinant(const Call& call) {
   const Tensor& x = call.tensor(0);
-  require(x.rank() >= 2 && x.dim(-1) == x.dim(-2), "X must have shape [*, M, M], not ", x.shape());
+  require(x.rank() >= 2 && x.dim(-1) == x.dim(-2), "X must have shape [*, M, M], not {}",
+          x.shape());
   const int64_t elements = x.dim(-1) * x.dim(-1);
   TensorBuilder y(x.dtype(), {x.shape().begin(), x.shape().end() - 2});
   for (int64_t i = 0; i < y.size(); ++i) y.set(i, determinant_of(call, x, i * elements));

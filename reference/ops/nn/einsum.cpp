@@ -29,8 +29,8 @@ Labels labels_of(std::string_view term, int64_t ellipsis_rank) {
       continue;
     }
     // The text names only lower case, but exporters write both and engines accept them.
-    require(('a' <= term[i] && term[i] <= 'z') || ('A' <= term[i] && term[i] <= 'Z'), "the term '",
-            term, "' may hold only letters and one ellipsis");
+    require(('a' <= term[i] && term[i] <= 'z') || ('A' <= term[i] && term[i] <= 'Z'),
+            "the term '{}' may hold only letters and one ellipsis", term);
     labels.push_back(term[i]);
   }
   return labels;
@@ -53,10 +53,10 @@ struct Equation {
     std::map<int64_t, int64_t> own;
     for (size_t axis = 0; axis < labels.size(); ++axis) {
       require(own.emplace(labels[axis], shape[axis]).first->second == shape[axis],
-              "a repeated letter stands for axes of different lengths in ", shape);
+              "a repeated letter stands for axes of different lengths in {}", shape);
       int64_t& length = lengths.emplace(labels[axis], shape[axis]).first->second;
-      require(length == shape[axis] || length == 1 || shape[axis] == 1, "lengths ", length, " and ",
-              shape[axis], " have the same place in the equation");
+      require(length == shape[axis] || length == 1 || shape[axis] == 1,
+              "lengths {} and {} have the same place in the equation", length, shape[axis]);
       if (length == 1) length = shape[axis];
     }
     terms.push_back(labels);
@@ -66,7 +66,7 @@ struct Equation {
 // Returns the rank of the ellipsis.
 int64_t read_terms(const Call& call, std::string_view text, Equation& equation) {
   const int64_t count = std::ranges::count(text, ',') + 1;
-  require(count == call.input_count(), "the equation has ", counted(count, "term"), " for ",
+  require(count == call.input_count(), "the equation has {} for {}", counted(count, "term"),
           counted(call.input_count(), "input"));
   int64_t ellipsis_rank = -1;
   for (int64_t i = 0; i < count; ++i) {
@@ -75,7 +75,7 @@ int64_t read_terms(const Call& call, std::string_view text, Equation& equation) 
     const Shape& shape = call.tensor(i).shape();
     const int64_t extra = std::ssize(shape) - letter_count(term);
     const Labels labels = labels_of(term, extra);
-    require(labels.size() == shape.size(), "the term '", term, "' does not fit shape ", shape);
+    require(labels.size() == shape.size(), "the term '{}' does not fit shape {}", term, shape);
     if (letter_count(term) != std::ssize(term)) {
       require(ellipsis_rank < 0 || ellipsis_rank == extra,
               "every ellipsis must stand for the same number of axes");

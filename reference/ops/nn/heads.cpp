@@ -33,8 +33,9 @@ Product product_per_head(const Tensor& left, const Tensor& right, bool is_transp
 
 Tensor split_heads(std::string_view name, const Tensor& x, int64_t heads) {
   require_rank(name, x, 3);
-  require(heads > 0 && x.dim(2) % heads == 0, "the number of heads must divide the last axis of ",
-          name, " ", x.shape(), ", but is ", heads);
+  require(heads > 0 && x.dim(2) % heads == 0,
+          "the number of heads must divide the last axis of {} {}, but is {}", name, x.shape(),
+          heads);
   return transpose(x.reshaped({x.dim(0), x.dim(1), heads, x.dim(2) / heads}), {0, 2, 1, 3});
 }
 
@@ -48,8 +49,8 @@ void require_matching_heads(const Tensor& q, const Tensor& k, const Tensor& v) {
   require_rank("V", v, 4);
   require_shape("in heads, K", k, {q.dim(0), k.dim(1), k.dim(2), q.dim(3)});
   require_shape("in heads, V", v, {k.dim(0), k.dim(1), k.dim(2), v.dim(3)});
-  require(k.dim(1) > 0 && q.dim(1) % k.dim(1) == 0, "the ", counted(q.dim(1), "head"),
-          " of Q must be a multiple of the ", k.dim(1), " of K");
+  require(k.dim(1) > 0 && q.dim(1) % k.dim(1) == 0, "the {} of Q must be a multiple of the {} of K",
+          counted(q.dim(1), "head"), k.dim(1));
 }
 
 Real attention_scale(const Call& call, int64_t head_size, bool is_stated) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 // The steps that the attention operators share, on tensors of shape [batch, heads, length, size].
 // Results between steps are held in double, whatever precision their bounds stand for.

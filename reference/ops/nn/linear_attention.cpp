@@ -25,7 +25,7 @@ class Recurrence {
     is_gated_ = rule == "gated" || rule == "gated_delta";
     is_delta_ = rule == "delta" || rule == "gated_delta";
     require(is_gated_ || is_delta_ || rule == "linear",
-            "update_rule must be linear, gated, delta or gated_delta, not '", rule, "'");
+            "update_rule must be linear, gated, delta or gated_delta, not '{}'", rule);
     if (is_gated_) read_decay(call);
     if (is_delta_) read_beta(call);
     if (call.has_input(kPastState)) {

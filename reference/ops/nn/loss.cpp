@@ -21,7 +21,7 @@ Tensor loss_of(const Call& call, const Tensor& log_probabilities) {
   if (call.has_input(2)) require_shape("the weights", call.tensor(2), {view.length});
   const std::string& reduction = call.text("reduction");
   require(reduction == "none" || reduction == "sum" || reduction == "mean",
-          "reduction must be none, sum or mean, not '", reduction, "'");
+          "reduction must be none, sum or mean, not '{}'", reduction);
 
   const bool is_reduced = reduction != "none";
   TensorBuilder result(call.tensor(0).dtype(), is_reduced ? Shape{} : samples);
@@ -32,8 +32,8 @@ Tensor loss_of(const Call& call, const Tensor& log_probabilities) {
   for (int64_t i = 0; i < targets.size(); ++i) {
     const int64_t target = targets.integer(i);
     if (target == ignored) continue;
-    require(0 <= target && target < view.length, "target ", target, " is not in [0, ", view.length,
-            ")");
+    require(0 <= target && target < view.length, "target {} is not in [0, {})", target,
+            view.length);
     Real loss = -in_precision(log_probabilities.real(view.offset(i, target)), call.precision());
     const Real weight = call.has_input(2) ? call.tensor(2).real(target) : 1;
     if (call.has_input(2)) loss = loss * weight;

@@ -60,8 +60,8 @@ Product gemm_product(const Call& call) {
   const int64_t rows = a.dim(trans_a ? 1 : 0);
   const int64_t depth = a.dim(trans_a ? 0 : 1);
   const int64_t columns = b.dim(trans_b ? 0 : 1);
-  require(b.dim(trans_b ? 1 : 0) == depth, "the inner dimensions of A ", a.shape(), " and B ",
-          b.shape(), " differ");
+  require(b.dim(trans_b ? 1 : 0) == depth, "the inner dimensions of A {} and B {} differ",
+          a.shape(), b.shape());
   const auto start = [](int64_t) { return 0; };
   return {.left = matrix_factor(a, trans_a ? 1 : depth, trans_a ? rows : 1, start),
           .right = matrix_factor(b, trans_b ? depth : 1, trans_b ? 1 : columns, start),
@@ -79,8 +79,8 @@ Product matmul_product(const Tensor& a, const Tensor& b) {
   const int64_t rows = a.rank() == 1 ? 1 : a.dim(-2);
   const int64_t depth = a.dim(-1);
   const int64_t columns = b.rank() == 1 ? 1 : b.dim(-1);
-  require(b.dim(b.rank() == 1 ? 0 : -2) == depth, "the inner dimensions of A ", a.shape(),
-          " and B ", b.shape(), " differ");
+  require(b.dim(b.rank() == 1 ? 0 : -2) == depth, "the inner dimensions of A {} and B {} differ",
+          a.shape(), b.shape());
   Shape shape = broadcast_shapes(batch_shape(a), batch_shape(b));
   element_count(shape);  // throws if the batches cannot be counted
   const auto start_in = [&](const Tensor& x, int64_t matrix_size) {

@@ -11,6 +11,7 @@ Product matmul_product(const Tensor& a, const Tensor& b);
 Tensor without_vector_axes(const Tensor& result, const Tensor& a, const Tensor& b);
 
 Outputs gemm(const Call& call);
+// definitions.h has it as a plain loop.
 Outputs matmul(const Call& call);
 
 }  // namespace conformance

@@ -61,8 +61,8 @@ Outputs group_normalization(const Call& call) {
   const Tensor& x = call.tensor(0);
   require_channels("X", x);
   const int64_t groups = call.integer("num_groups");
-  require(groups > 0 && x.dim(1) % groups == 0, "num_groups must divide the ",
-          counted(x.dim(1), "channel"), " of X, but is ", groups);
+  require(groups > 0 && x.dim(1) % groups == 0, "num_groups must divide the {} of X, but is {}",
+          counted(x.dim(1), "channel"), groups);
   return {normalize_groups(call, groups, call.version() < 21 ? groups : x.dim(1))};
 }
 
@@ -158,7 +158,7 @@ Outputs mean_variance_normalization(const Call& call) {
 Outputs lp_normalization(const Call& call) {
   const Tensor& x = call.tensor(0);
   const int64_t p = call.integer("p");
-  require(p == 1 || p == 2, "p must be 1 or 2, not ", p);
+  require(p == 1 || p == 2, "p must be 1 or 2, not {}", p);
   const int64_t axis = normalize_axis(call.integer("axis"), x.rank());
 
   TensorBuilder y(x.dtype(), x.shape());
@@ -177,7 +177,7 @@ Outputs local_response_normalization(const Call& call) {
   const Tensor& x = call.tensor(0);
   require_channels("X", x);
   const int64_t size = call.integer("size");
-  require(size > 0, "size must be positive, not ", size);
+  require(size > 0, "size must be positive, not {}", size);
   const Real factor = rounded(call.number("alpha"), call.precision()) / static_cast<double>(size);
   const double bias = call.number("bias");
   const double beta = call.number("beta");

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

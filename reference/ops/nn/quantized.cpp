@@ -15,7 +15,7 @@ namespace {
 Tensor per_tensor(const Call& call, int64_t index) {
   if (!call.has_input(index)) return Tensor::of_integers(DType::Int8, {}, {0});
   const Tensor& parameter = call.tracked(index);
-  require(parameter.size() == 1, "input ", index, " must be a scalar, but has shape ",
+  require(parameter.size() == 1, "input {} must be a scalar, but has shape {}", index,
           parameter.shape());
   return parameter.reshaped({});
 }
@@ -28,8 +28,9 @@ bool is_per_tensor(const Call& call, int64_t index) {
 Tensor per_map(const Call& call, int64_t index, const Tensor& w, int64_t trailing) {
   if (is_per_tensor(call, index)) return per_tensor(call, index);
   const Tensor& parameter = call.tracked(index);
-  require(parameter.shape() == Shape{w.dim(0)}, "input ", index,
-          " must be a scalar or have shape [", w.dim(0), "], not ", parameter.shape());
+  require(parameter.shape() == Shape{w.dim(0)},
+          "input {} must be a scalar or have shape [{}], not {}", index, w.dim(0),
+          parameter.shape());
   Shape shape(trailing + 1, 1);
   shape[0] = w.dim(0);
   return parameter.reshaped(shape);
@@ -39,16 +40,18 @@ Tensor per_row(const Call& call, int64_t index, const Tensor& a) {
   if (is_per_tensor(call, index)) return per_tensor(call, index);
   Tensor parameter = call.tracked(index);
   if (parameter.rank() == 1) parameter = parameter.reshaped({parameter.size(), 1});
-  require(a.rank() > 1 && parameter.dim(-1) == 1, "input ", index,
-          " must be a scalar or hold one value per row, but has shape ", parameter.shape());
+  require(a.rank() > 1 && parameter.dim(-1) == 1,
+          "input {} must be a scalar or hold one value per row, but has shape {}", index,
+          parameter.shape());
   return parameter;
 }
 
 Tensor per_column(const Call& call, int64_t index, const Tensor& b) {
   if (is_per_tensor(call, index)) return per_tensor(call, index);
   const Tensor& parameter = call.tracked(index);
-  require(b.rank() > 1 && (parameter.rank() == 1 || parameter.dim(-2) == 1), "input ", index,
-          " must be a scalar or hold one value per column, but has shape ", parameter.shape());
+  require(b.rank() > 1 && (parameter.rank() == 1 || parameter.dim(-2) == 1),
+          "input {} must be a scalar or hold one value per column, but has shape {}", index,
+          parameter.shape());
   return parameter;
 }
 
@@ -157,8 +160,9 @@ void require_paired_shapes(const Call& call) {
     const Tensor& first = call.tracked(scale);
     const Tensor& second = call.tracked(scale + 1);
     // Quantizers write a single zero point beside per-channel scales, and engines accept it.
-    require(first.shape() == second.shape() || second.size() == 1, "the scale ", first.shape(),
-            " and the zero point ", second.shape(), " must have the same shape");
+    require(first.shape() == second.shape() || second.size() == 1,
+            "the scale {} and the zero point {} must have the same shape", first.shape(),
+            second.shape());
   }
 }
 

@@ -53,9 +53,9 @@ Sizes read_sizes(const Call& call, int64_t gates) {
   // GRU-1 misspells its default.
   require(direction == "forward" || direction == "reverse" || direction == "bidirectional" ||
               (direction == "foward" && call.version() == 1),
-          "direction must be forward, reverse or bidirectional, not '", direction, "'");
+          "direction must be forward, reverse or bidirectional, not '{}'", direction);
   const int64_t layout = call.integer_or("layout", 0);
-  require(layout == 0 || layout == 1, "layout must be 0 or 1, not ", layout);
+  require(layout == 0 || layout == 1, "layout must be 0 or 1, not {}", layout);
   const Sizes sizes{.steps = x.dim(layout),
                     .batch = x.dim(1 - layout),
                     .input = x.dim(2),
@@ -101,7 +101,7 @@ std::vector<Layer> read_layers(const Call& call, const Cell& cell, const Sizes& 
   const std::vector<Activation> activations =
       read_activations(call, cell.default_activations, sizes.directions);
   const double clip = call.number_or("clip", kUnbounded);
-  require(clip >= 0, "clip must not be negative, but is ", clip);
+  require(clip >= 0, "clip must not be negative, but is {}", number_text(clip));
 
   std::vector<Layer> layers;
   for (int64_t d = 0; d < sizes.directions; ++d) {
@@ -128,8 +128,8 @@ std::vector<Layer> read_layers(const Call& call, const Cell& cell, const Sizes& 
 int64_t length_of(const Call& call, const Sizes& sizes, int64_t sample) {
   if (!call.has_input(kLengths)) return sizes.steps;
   const int64_t length = call.tracked(kLengths).integer(sample);
-  require(0 <= length && length <= sizes.steps, "sequence_lens must lie in [0, ", sizes.steps,
-          "], but holds ", length);
+  require(0 <= length && length <= sizes.steps, "sequence_lens must lie in [0, {}], but holds {}",
+          sizes.steps, length);
   return length;
 }
 

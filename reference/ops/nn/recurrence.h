@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "reference/exec/call.h"
 #include "reference/numeric/arithmetic.h"
+#include "reference/ops/kernel.h"
 #include "reference/ops/nn/activations.h"
 
 // What RNN, GRU and LSTM share: their inputs, and the walk along each sequence.

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -12,15 +12,15 @@ namespace {
 Tensor per_token(const Call& call, int64_t index, std::string_view name, const Shape& shape) {
   Tensor cache = call.tensor(index);
   require_rank(name, cache, call.has_input(3) ? 2 : 3);
-  require(cache.dim(-1) == shape[2], "the last axis of ", name, " ", cache.shape(),
-          " must be half the rotated length, ", shape[2]);
+  require(cache.dim(-1) == shape[2], "the last axis of {} {} must be half the rotated length, {}",
+          name, cache.shape(), shape[2]);
   if (call.has_input(3)) {
     const Tensor& ids = call.parameter(3);
     require_rank("position_ids", ids, 2);
     std::vector<int64_t> positions = ids.integers();
     for (int64_t& position : positions) {
-      require(-cache.dim(0) <= position && position < cache.dim(0), "position ", position,
-              " lies outside ", name, " ", cache.shape());
+      require(-cache.dim(0) <= position && position < cache.dim(0),
+              "position {} lies outside {} {}", position, name, cache.shape());
       if (position < 0) position += cache.dim(0);
     }
     cache = take_along(cache, 0, positions).reshaped({ids.dim(0), ids.dim(1), shape[2]});
@@ -37,8 +37,8 @@ Outputs rotary_embedding(const Call& call) {
   const int64_t size = x.dim(3);
   const int64_t stated = call.integer("rotary_embedding_dim");
   const int64_t rotated = stated == 0 ? size : stated;
-  require(0 <= rotated && rotated <= size && rotated % 2 == 0, "the rotated length ", rotated,
-          " must be even, and at most the head size ", size);
+  require(0 <= rotated && rotated <= size && rotated % 2 == 0,
+          "the rotated length {} must be even, and at most the head size {}", rotated, size);
   const int64_t pairs = rotated / 2;
   const bool is_interleaved = call.flag("interleaved");
   const Tensor cosines = per_token(call, 1, "cos_cache", {x.dim(0), x.dim(2), pairs});

@@ -34,11 +34,11 @@ bool fits_by_padding(const Tensor& indices, const Shape& inner, const Shape& out
 Outputs max_unpool(const Call& call) {
   const Tensor& x = call.tensor(0);
   const Tensor& indices = call.parameter(1);
-  require(indices.shape() == x.shape(), "I must have the shape of X, ", x.shape(), ", not ",
+  require(indices.shape() == x.shape(), "I must have the shape of X, {}, not {}", x.shape(),
           indices.shape());
   Shape indexed = default_shape(call, x.shape());
   const Shape shape = call.has_input(2) ? call.input_integers(2) : indexed;
-  require(shape.size() == indexed.size(), "output_shape must have the rank of X, but is ", shape);
+  require(shape.size() == indexed.size(), "output_shape must have the rank of X, but is {}", shape);
   if (shape != indexed &&
       (!fits_by_padding(indices, indexed, shape) || call.takes_other_reading(kIndexedShape))) {
     indexed = shape;
@@ -49,7 +49,7 @@ Outputs max_unpool(const Call& call) {
   std::vector<int64_t> source_of(y.size(), -1);
   for (int64_t i = 0; i < x.size(); ++i) {
     const int64_t index = indices.integer(i);
-    require(0 <= index && index < count, "index ", index, " lies outside the shape ", indexed);
+    require(0 <= index && index < count, "index {} lies outside the shape {}", index, indexed);
     const int64_t output = offset_of(index_of(index, indexed), shape);
     int64_t& source = source_of[output];
     if (source < 0) {

@@ -118,7 +118,7 @@ Outputs average_pool(const Call& call) {
 Outputs lp_pool(const Call& call) {
   const Tensor& x = call.tensor(0);
   const double p = call.version() == 1 ? call.number("p") : static_cast<double>(call.integer("p"));
-  require(p > 0, "p must be positive, not ", p);
+  require(p > 0, "p must be positive, not {}", number_text(p));
   const SlidingWindow geometry = pooling_geometry(call);
 
   const Reservation of_powers(x.size() * sizeof(Real));

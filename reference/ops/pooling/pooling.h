@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reference/exec/call.h"
 #include "reference/geometry/sliding_window.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -64,7 +64,7 @@ void fit(const Call& call, WindowAxis& axis) {
 }
 
 SlidingWindow global_geometry(const Shape& input) {
-  require(input.size() >= 2, "the input must have shape [N, C, spatial...], not ", input);
+  require(input.size() >= 2, "the input must have shape [N, C, spatial...], not {}", input);
   SlidingWindow geometry{.batch = input[0], .channels = input[1]};
   for (size_t i = 2; i < input.size(); ++i) {
     geometry.axes.push_back({.input = input[i], .kernel = input[i], .output = 1});

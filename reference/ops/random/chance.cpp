@@ -61,8 +61,8 @@ bool Tally::is_implausible(Precision precision, int64_t tallies) const {
 }
 
 std::string describe(const Tally& tally) {
-  return concat(tally.hits, " of ", tally.trials, " times, where about ",
-                std::llround(tally.expected_hits), " are expected");
+  return fmt::format("{} of {} times, where about {} are expected", tally.hits, tally.trials,
+                     std::llround(tally.expected_hits));
 }
 
 // The Kolmogorov-Smirnov distance, held to the inequality of Dvoretzky, Kiefer and Wolfowitz.
@@ -77,13 +77,14 @@ std::string distribution_violation(const Tensor& values, double slack,
     const double below = static_cast<double>(i) / count;
     const double up_to = static_cast<double>(i + 1) / count;
     if (up_to - cdf(sorted[i] + slack) > allowed) {
-      return concat("too many values are at most ", sorted[i], ": ", i + 1, " or more of ",
-                    sorted.size(), ", where about ", std::llround(count * cdf(sorted[i])),
-                    " are expected");
+      return fmt::format(
+          "too many values are at most {}: {} or more of {}, where about {} are expected",
+          number_text(sorted[i]), i + 1, sorted.size(), std::llround(count * cdf(sorted[i])));
     }
     if (cdf(sorted[i] - slack) - below > allowed) {
-      return concat("too few values are below ", sorted[i], ": ", i, " of ", sorted.size(),
-                    ", where about ", std::llround(count * cdf(sorted[i])), " are expected");
+      return fmt::format("too few values are below {}: {} of {}, where about {} are expected",
+                         number_text(sorted[i]), i, sorted.size(),
+                         std::llround(count * cdf(sorted[i])));
     }
   }
   return {};

@@ -24,7 +24,7 @@ DType output_dtype(const Call& call) {
 
 Outputs sample(const Call& call, const Distribution& distribution) {
   const DType dtype = output_dtype(call);
-  require(is_float(dtype), "the output must have a floating type, not ", name_of(dtype));
+  require(is_float(dtype), "the output must have a floating type, not {}", name_of(dtype));
   TensorBuilder y(dtype, call.has_input(0) ? call.tracked(0).shape() : call.integers("shape"));
   const double lowest = round_to(dtype, distribution.lowest);
   const double highest = round_to(dtype, distribution.highest);
@@ -42,7 +42,8 @@ Outputs sample(const Call& call, const Distribution& distribution) {
     const Tensor& drawn = outputs[0].tensor();
     for (const double value : drawn.numbers()) {
       if (!(lowest <= value && value <= highest)) {
-        return concat(value, " lies outside [", lowest, ", ", highest, "]");
+        return fmt::format("{} lies outside [{}, {}]", number_text(value), number_text(lowest),
+                           number_text(highest));
       }
     }
     return lowest == highest ? "" : distribution_violation(drawn, slack, cdf);
@@ -57,7 +58,8 @@ std::string bernoulli_violation(const Tensor& p, const Tensor& y) {
   for (int64_t i = 0; i < y.size(); ++i) {
     if (std::isnan(p.error(i))) continue;
     const double value = y.number(i);
-    if (value != 0 && value != 1) return concat("element ", i, " is ", value, ", not 0 or 1");
+    if (value != 0 && value != 1)
+      return fmt::format("element {} is {}, not 0 or 1", i, number_text(value));
     if (p.error(i) > 1e-7) continue;
     (p.number(i) < 0.5 ? unlikely : likely).add(value == 1, p.number(i));
   }
@@ -102,14 +104,14 @@ std::string multinomial_violation(const Tensor& logits, const Tensor& y) {
     for (int64_t i = 0; i < samples; ++i) {
       const int64_t choice = y.integer(row * samples + i);
       if (!is_possible(logits, row, choice)) {
-        return concat("class ", choice, " is impossible in row ", row);
+        return fmt::format("class {} is impossible in row {}", choice, row);
       }
       ++hits[choice];
     }
     for (size_t c = 0; c < hits.size() && !logits.has_errors(); ++c) {
       const Tally tally{samples, hits[c], probabilities[c] * static_cast<double>(samples)};
       if (tally.is_implausible(precision, logits.size())) {
-        return concat("class ", c, " is drawn in row ", row, " ", describe(tally));
+        return fmt::format("class {} is drawn in row {} {}", c, row, describe(tally));
       }
       totals[c].trials += tally.trials;
       totals[c].hits += tally.hits;
@@ -118,7 +120,7 @@ std::string multinomial_violation(const Tensor& logits, const Tensor& y) {
   }
   for (size_t c = 0; c < totals.size(); ++c) {
     if (totals[c].is_implausible(precision, std::ssize(totals))) {
-      return concat("class ", c, " is drawn ", describe(totals[c]));
+      return fmt::format("class {} is drawn {}", c, describe(totals[c]));
     }
   }
   return {};
@@ -175,7 +177,7 @@ Outputs bernoulli(const Call& call) {
   for (int64_t i = 0; i < y.size(); ++i) {
     const Real p = probabilities.real(i);
     require(!std::isfinite(p.error) || (p.value + p.error >= 0 && p.value - p.error <= 1),
-            "probabilities must lie in [0, 1], but one is ", p.value);
+            "probabilities must lie in [0, 1], but one is {}", number_text(p.value));
     const bool is_certain = p.error == 0 && (p.value == 0 || p.value == 1);
     y.set_integer(i, generator.uniform() < p.value ? 1 : 0);
     y.set_error(i, std::isnan(p.error) ? kUndefined : (is_certain ? 0 : 1));
@@ -189,7 +191,8 @@ Outputs bernoulli(const Call& call) {
 Outputs multinomial(const Call& call) {
   const Tensor& logits = call.tensor(0);
   require(logits.rank() == 2 && logits.dim(1) > 0,
-          "the input must have shape [batch_size, class_size] with a class, not ", logits.shape());
+          "the input must have shape [batch_size, class_size] with a class, not {}",
+          logits.shape());
   const int64_t samples = call.integer("sample_size");
   require(samples >= 0, "sample_size must not be negative");
   TensorBuilder y(call.dtype("dtype"), {logits.dim(0), samples});

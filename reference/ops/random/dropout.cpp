@@ -57,7 +57,8 @@ std::string dropout_violation(const Tensor& kept, double ratio, const Values& ou
     bool may_be_dropped = true;
     if (has_mask) {
       const double mask = outputs[1].tensor().number(i);
-      if (mask != 0 && mask != 1) return concat("mask element ", i, " is ", mask, ", not 0 or 1");
+      if (mask != 0 && mask != 1)
+        return fmt::format("mask element {} is {}, not 0 or 1", i, number_text(mask));
       may_be_kept = mask == 1;
       may_be_dropped = mask == 0;
     }
@@ -65,13 +66,13 @@ std::string dropout_violation(const Tensor& kept, double ratio, const Values& ou
       const double y = outputs[0].tensor().number(i);
       const bool looks_kept = std::abs(y - kept.number(i)) <= kept.error(i);
       if (!looks_kept && y != 0) {
-        return concat("element ", i, " is ", y,
-                      ", neither 0 nor x / (1 - ratio) = ", kept.number(i));
+        return fmt::format("element {} is {}, neither 0 nor x / (1 - ratio) = {}", i,
+                           number_text(y), number_text(kept.number(i)));
       }
       may_be_kept = may_be_kept && looks_kept;
       may_be_dropped = may_be_dropped && y == 0;
       if (!may_be_kept && !may_be_dropped) {
-        return concat("element ", i, " is ", y, ", which contradicts its mask");
+        return fmt::format("element {} is {}, which contradicts its mask", i, number_text(y));
       }
     }
     // An element that rounding may turn into 0 tells nothing without the mask.
@@ -88,7 +89,8 @@ Outputs dropout(const Call& call) {
   const Tensor& x = call.tensor(0);
   if (!is_training(call)) return {x, full_mask(call)};
   const Real ratio = ratio_of(call);
-  require(0 <= ratio.value && ratio.value < 1, "ratio must lie in [0, 1), but is ", ratio.value);
+  require(0 <= ratio.value && ratio.value < 1, "ratio must lie in [0, 1), but is {}",
+          number_text(ratio.value));
   if (ratio.value == 0) return {x, full_mask(call)};
 
   const Tensor kept = scaled(x, ratio);

@@ -64,8 +64,8 @@ class Transform {
   Transform(const Call& call, int64_t length, bool is_inverse)
       : call_(call), is_inverse_(is_inverse) {
     constexpr int64_t kBytesPerPoint = sizeof(Sample) + 3 * sizeof(Complex);
-    require<LimitExceeded>(length <= limits().tensor_bytes / kBytesPerPoint, "a transform of ",
-                           length, " points is above limits.tensor_bytes");
+    require_within("tensor_bytes", length <= limits().tensor_bytes / kBytesPerPoint,
+                   "a transform of {} points is above the limit", length);
     const double step = (is_inverse ? 2 : -2) * std::numbers::pi / static_cast<double>(length);
     for (int64_t i = 0; i < length; ++i) {
       const double angle = step * static_cast<double>(i);
@@ -112,7 +112,7 @@ class Transform {
 
 bool has_imaginary_part(const Tensor& x) {
   require(x.dim(-1) == 1 || x.dim(-1) == 2,
-          "the last dimension must be 1 (real) or 2 (complex), not ", x.dim(-1));
+          "the last dimension must be 1 (real) or 2 (complex), not {}", x.dim(-1));
   return x.dim(-1) == 2;
 }
 
@@ -145,7 +145,7 @@ AxisView points_along(Shape shape, int64_t axis) {
 
 Outputs dft(const Call& call) {
   const Tensor& x = call.tensor(0);
-  require(x.rank() >= 2, "the input must have rank 2 or more, not ", x.rank());
+  require(x.rank() >= 2, "the input must have rank 2 or more, not {}", x.rank());
   const bool is_inverse = call.flag("inverse");
   const bool to_half = call.flag("onesided") && !is_inverse;
   const bool from_half = call.flag("onesided") && is_inverse;
@@ -157,7 +157,7 @@ Outputs dft(const Call& call) {
   const AxisView from = points_along(x.shape(), axis);
   int64_t length = from_half ? 2 * (from.length - 1) : from.length;
   if (call.has_input(1)) length = call.input_integer(1);
-  require(length > 0, "the length of the transform must be positive, not ", length);
+  require(length > 0, "the length of the transform must be positive, not {}", length);
 
   Shape shape = x.shape();
   shape[axis] = to_half ? length / 2 + 1 : length;
@@ -184,19 +184,19 @@ Outputs dft(const Call& call) {
 
 Outputs stft(const Call& call) {
   const Tensor& x = call.tensor(0);
-  require(x.rank() == 3, "the signal must have rank 3, not ", x.rank());
+  require(x.rank() == 3, "the signal must have rank 3, not {}", x.rank());
   const bool is_onesided = call.flag("onesided");
   require(!has_imaginary_part(x) || !is_onesided, "a complex signal has no onesided transform");
   const int64_t step = call.input_integer(1);
-  require(step > 0, "frame_step must be positive, not ", step);
+  require(step > 0, "frame_step must be positive, not {}", step);
 
   const Tensor* window = call.has_input(2) ? &call.tensor(2) : nullptr;
   int64_t length = window != nullptr ? window->size() : x.dim(1);
   if (call.has_input(3)) length = call.input_integer(3);
   require(window == nullptr || window->shape() == Shape{length},
           "the window must have shape [frame_length]");
-  require(0 < length && length <= x.dim(1), "a frame of length ", length,
-          " does not fit a signal of length ", x.dim(1));
+  require(0 < length && length <= x.dim(1),
+          "a frame of length {} does not fit a signal of length {}", length, x.dim(1));
 
   const int64_t frames = (x.dim(1) - length) / step + 1;
   const int64_t bins = is_onesided ? length / 2 + 1 : length;

@@ -11,14 +11,14 @@ namespace {
 
 DType output_dtype(const Call& call) {
   const DType dtype = call.dtype("output_datatype");
-  require(is_float(dtype) || is_integer(dtype), "output_datatype may not be ", name_of(dtype));
+  require(is_float(dtype) || is_integer(dtype), "output_datatype may not be {}", name_of(dtype));
   return dtype;
 }
 
 // ONNX's function bodies work in float32 whatever the output's type, so engines may too.
 Outputs cosine_window(const Call& call, double a0, double a1, double a2) {
   const int64_t size = call.input_integer(0);
-  require(size >= 0, "size must not be negative, but is ", size);
+  require(size >= 0, "size must not be negative, but is {}", size);
   TensorBuilder window(output_dtype(call), {size});
   const auto period = static_cast<double>(call.flag("periodic") ? size : size - 1);
   const Real step = rounded(2 * std::numbers::pi, Precision::Float32) / period;
@@ -80,7 +80,7 @@ Outputs mel_weight_matrix(const Call& call) {
   const int64_t sample_rate = call.input_integer(2);
   const double lower = call.input_number(3);
   const double upper = call.input_number(4);
-  require(bands >= 0, "num_mel_bins must not be negative, but is ", bands);
+  require(bands >= 0, "num_mel_bins must not be negative, but is {}", bands);
   require(dft_length > 0 && sample_rate > 0, "dft_length and sample_rate must be positive");
   require(0 <= lower && lower <= upper && std::isfinite(upper),
           "the edges must be finite, with 0 <= lower_edge_hertz <= upper_edge_hertz");

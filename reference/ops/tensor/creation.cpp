@@ -35,7 +35,7 @@ DType range_arithmetic(const Call& call) {
   if (info(dtype).bits > 16) return dtype;
   const DType stash = call.dtype("stash_type");
   require(is_float(stash) && info(stash).bits >= 16,
-          "stash_type must be a floating type of at least 16 bits, not ", name_of(stash));
+          "stash_type must be a floating type of at least 16 bits, not {}", name_of(stash));
   return stash;
 }
 
@@ -76,7 +76,7 @@ Tensor float_range(const Call& call) {
 
 Outputs constant(const Call& call) {
   const std::vector<Attribute>& given = call.node().attributes;
-  require(given.size() == 1, "exactly one attribute must give the value, not ", given.size());
+  require(given.size() == 1, "exactly one attribute must give the value, not {}", given.size());
   const Attribute& value = given[0];
   if (value.name == "value" || value.name == "sparse_value") {
     return {call.tensor_attribute(value.name)};
@@ -90,14 +90,14 @@ Outputs constant(const Call& call) {
   if (value.name.starts_with("value_int")) {
     return {Tensor::of_integers(DType::Int64, shape_for(value.integers), value.integers)};
   }
-  require(value.name.starts_with("value_string"), "there is no attribute '", value.name, "'");
+  require(value.name.starts_with("value_string"), "there is no attribute '{}'", value.name);
   return {Tensor::of_strings(shape_for(value.strings), value.strings)};
 }
 
 Outputs constant_of_shape(const Call& call) {
   const Tensor value = call.has("value") ? call.tensor_attribute("value")
                                          : Tensor::of_numbers(DType::Float32, {}, {0});
-  require(value.size() == 1, "value must hold one element, but has shape ", value.shape());
+  require(value.size() == 1, "value must hold one element, but has shape {}", value.shape());
   TensorBuilder y(value.dtype(), list_input(call, 0, "the shape"));
   y.fill(value, 0);
   return {std::move(y).finish()};
@@ -105,7 +105,7 @@ Outputs constant_of_shape(const Call& call) {
 
 Outputs eye_like(const Call& call) {
   const Tensor& x = call.tracked(0);
-  require(x.rank() == 2, "the input must be 2-D, but has shape ", x.shape());
+  require(x.rank() == 2, "the input must be 2-D, but has shape {}", x.shape());
   const int64_t columns = x.dim(1);
   const int64_t k = std::clamp(call.integer("k"), -x.dim(0), columns);
   TensorBuilder y(call.has("dtype") ? call.dtype("dtype") : x.dtype(), x.shape());
@@ -119,9 +119,9 @@ Outputs one_hot(const Call& call) {
   const Tensor& indices = call.parameter(0);
   const std::vector<int64_t> depths = list_input(call, 1, "depth");
   const Tensor& values = call.tracked(2);
-  require(depths.size() == 1 && depths[0] >= 0, "depth must be one number of at least 0, not ",
+  require(depths.size() == 1 && depths[0] >= 0, "depth must be one number of at least 0, not {}",
           depths);
-  require(values.shape() == Shape{2}, "values must have shape [2], not ", values.shape());
+  require(values.shape() == Shape{2}, "values must have shape [2], not {}", values.shape());
   const int64_t depth = depths[0];
   const int64_t lowest = call.version() >= 11 ? -depth : 0;
   const int64_t axis = normalize_axis(call.integer("axis"), indices.rank() + 1);

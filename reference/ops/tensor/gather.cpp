@@ -11,7 +11,7 @@ Outputs compress(const Call& call) {
   const Tensor& x = call.tracked(0);
   const Tensor& condition = call.parameter(1);
   require(x.rank() >= 1, "the input must have a rank of at least 1");
-  require(condition.rank() == 1, "condition must be 1-D, but has shape ", condition.shape());
+  require(condition.rank() == 1, "condition must be 1-D, but has shape {}", condition.shape());
   std::vector<int64_t> kept;
   for (int64_t i = 0; i < condition.size(); ++i) {
     if (condition.integer(i) != 0) kept.push_back(i);

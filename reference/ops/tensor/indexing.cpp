@@ -21,11 +21,11 @@ std::optional<int64_t> whole_number(const Tensor& tensor, int64_t offset) {
 
 std::vector<int64_t> list_input(const Call& call, int64_t index, std::string_view name) {
   const Tensor& list = call.parameter(index);
-  require(list.rank() <= 1, name, " must be 1-D, but has shape ", list.shape());
+  require(list.rank() <= 1, "{} must be 1-D, but has shape {}", name, list.shape());
   std::vector<int64_t> values(list.size());
   for (int64_t i = 0; i < list.size(); ++i) {
     const std::optional<int64_t> value = whole_number(list, i);
-    require(value.has_value(), name, " must be within the range of int64");
+    require(value.has_value(), "{} must be within the range of int64", name);
     values[i] = *value;
   }
   return values;
@@ -43,19 +43,20 @@ std::vector<int64_t> first_axes(int64_t count) {
 }
 
 int64_t wrap_index(int64_t index, int64_t length) {
-  require(-length <= index && index < length, "index ", index, " is out of bounds for length ",
+  require(-length <= index && index < length, "index {} is out of bounds for length {}", index,
           length);
   return index < 0 ? index + length : index;
 }
 
 std::vector<int64_t> element_offsets(const Shape& data, const Tensor& indices, int64_t axis) {
   const int64_t rank = std::ssize(data);
-  require(indices.rank() == rank, "indices must have the rank of data, ", rank, ", not ",
+  require(indices.rank() == rank, "indices must have the rank of data, {}, not {}", rank,
           indices.rank());
   axis = normalize_axis(axis, rank);
   for (int64_t other = 0; other < rank; ++other) {
-    require(other == axis || indices.dim(other) <= data[other], "indices of shape ",
-            indices.shape(), " reach outside data of shape ", data, " along axis ", other);
+    require(other == axis || indices.dim(other) <= data[other],
+            "indices of shape {} reach outside data of shape {} along axis {}", indices.shape(),
+            data, other);
   }
 
   const int64_t stride = strides_of(data)[axis];
@@ -73,13 +74,13 @@ Shape shape_of_slices(const Shape& data, const Tensor& indices, int64_t batch_di
   const int64_t rank = std::ssize(data);
   require(rank >= 1 && indices.rank() >= 1, "data and indices must have a rank of at least 1");
   require(0 <= batch_dims && batch_dims < std::min(rank, indices.rank()),
-          "batch_dims must be below the ranks of data and indices, not ", batch_dims);
+          "batch_dims must be below the ranks of data and indices, not {}", batch_dims);
   require(std::equal(data.begin(), data.begin() + batch_dims, indices.shape().begin()),
-          "data and indices must have the same batch dimensions, but have shapes ", data, " and ",
+          "data and indices must have the same batch dimensions, but have shapes {} and {}", data,
           indices.shape());
   const int64_t depth = indices.dim(-1);
-  require(depth <= rank - batch_dims, "index tuples of length ", depth,
-          " are too long for data of shape ", data);
+  require(depth <= rank - batch_dims, "index tuples of length {} are too long for data of shape {}",
+          depth, data);
   Shape shape(indices.shape().begin(), indices.shape().end() - 1);
   shape.insert(shape.end(), data.begin() + batch_dims + depth, data.end());
   return shape;

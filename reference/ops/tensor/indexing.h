@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 // Reads the inputs that hold lengths, axes and indices.
 namespace conformance {

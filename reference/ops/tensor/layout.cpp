@@ -19,9 +19,9 @@ int64_t product(int64_t a, int64_t b) { return element_count(Shape{a, b}); }
 
 int64_t block_size(const Call& call) {
   const Tensor& x = call.tracked(0);
-  require(x.rank() == 4, "the input must have shape [N, C, H, W], not ", x.shape());
+  require(x.rank() == 4, "the input must have shape [N, C, H, W], not {}", x.shape());
   const int64_t block = call.integer("blocksize");
-  require(block >= 1, "blocksize must be positive, not ", block);
+  require(block >= 1, "blocksize must be positive, not {}", block);
   return block;
 }
 
@@ -56,20 +56,21 @@ std::vector<int64_t> split_lengths(const Call& call, int64_t length) {
   require(count >= 1, "there must be at least one output");
   if (call.has("num_outputs")) {
     require(!call.has_input(1), "split and num_outputs cannot both be given");
-    require(call.integer("num_outputs") == count, "num_outputs must be the number of outputs, ",
-            count, ", not ", call.integer("num_outputs"));
+    require(call.integer("num_outputs") == count,
+            "num_outputs must be the number of outputs, {}, not {}", count,
+            call.integer("num_outputs"));
     const int64_t chunk = length / count + (length % count != 0 ? 1 : 0);
     std::vector<int64_t> lengths(count, chunk);
     lengths.back() = length - product(chunk, count - 1);
-    require(lengths.back() >= 0, "a length of ", length, " cannot be split into ", count,
-            " parts of which only the last is smaller");
+    require(lengths.back() >= 0,
+            "a length of {} cannot be split into {} parts of which only the last is smaller",
+            length, count);
     return lengths;
   }
   if (call.has_input(1)) return list_input(call, 1, "split");
   if (call.has("split")) return call.integers("split");
   require(call.version() < 18, "either split or num_outputs must be given");
-  require(length % count == 0, "a length of ", length, " cannot be split into ", count,
-          " equal parts");
+  require(length % count == 0, "a length of {} cannot be split into {} equal parts", length, count);
   std::vector<int64_t> lengths(count, length / count);
   return lengths;
 }
@@ -98,9 +99,9 @@ Outputs depth_to_space(const Call& call) {
   const Tensor& x = call.tracked(0);
   const int64_t block = block_size(call);
   const std::string mode = call.text_or("mode", "DCR");
-  require(mode == "DCR" || mode == "CRD", "mode must be DCR or CRD, not '", mode, "'");
-  require(x.dim(1) % block == 0 && x.dim(1) / block % block == 0, "the ", x.dim(1),
-          " channels must be a multiple of blocksize squared");
+  require(mode == "DCR" || mode == "CRD", "mode must be DCR or CRD, not '{}'", mode);
+  require(x.dim(1) % block == 0 && x.dim(1) / block % block == 0,
+          "the {} channels must be a multiple of blocksize squared", x.dim(1));
   const int64_t n = x.dim(0);
   const int64_t c = x.dim(1) / block / block;
   const int64_t h = x.dim(2);
@@ -114,8 +115,8 @@ Outputs depth_to_space(const Call& call) {
 Outputs space_to_depth(const Call& call) {
   const Tensor& x = call.tracked(0);
   const int64_t block = block_size(call);
-  require(x.dim(2) % block == 0 && x.dim(3) % block == 0, "the height and width of ", x.shape(),
-          " must be multiples of blocksize");
+  require(x.dim(2) % block == 0 && x.dim(3) % block == 0,
+          "the height and width of {} must be multiples of blocksize", x.shape());
   const int64_t n = x.dim(0);
   const int64_t c = x.dim(1);
   const int64_t h = x.dim(2) / block;
@@ -137,15 +138,15 @@ Outputs reverse_sequence(const Call& call) {
   require((time_axis == 0 && batch_axis == 1) || (time_axis == 1 && batch_axis == 0),
           "one of time_axis and batch_axis must be 0, and the other 1");
   const std::vector<int64_t> lengths = list_input(call, 1, "sequence_lens");
-  require(std::ssize(lengths) == x.dim(batch_axis), "sequence_lens must have ",
-          counted(x.dim(batch_axis), "value"), ", not ", lengths.size());
+  require(std::ssize(lengths) == x.dim(batch_axis), "sequence_lens must have {}, not {}",
+          counted(x.dim(batch_axis), "value"), lengths.size());
 
   TensorBuilder y(x);
   const std::vector<int64_t> strides = strides_of(x.shape());
   for (int64_t batch = 0; batch < std::ssize(lengths); ++batch) {
     const int64_t length = lengths[batch];
-    require(0 <= length && length <= x.dim(time_axis), "a sequence length must be from 0 to ",
-            x.dim(time_axis), ", not ", length);
+    require(0 <= length && length <= x.dim(time_axis),
+            "a sequence length must be from 0 to {}, not {}", x.dim(time_axis), length);
     const auto at = [&](int64_t t) { return batch * strides[batch_axis] + t * strides[time_axis]; };
     for (int64_t t = 0; t < length && x.size() > 0; ++t) {
       y.copy(at(t), x, at(length - 1 - t), strides[1]);
@@ -185,8 +186,9 @@ Outputs split(const Call& call) {
   const Tensor& x = call.tracked(0);
   const int64_t axis = normalize_axis(call.integer_or("axis", 0), x.rank());
   const std::vector<int64_t> lengths = split_lengths(call, x.dim(axis));
-  require(std::ssize(lengths) == call.output_count(), "split must have one value for each of the ",
-          counted(call.output_count(), "output"), ", but is ", lengths);
+  require(std::ssize(lengths) == call.output_count(),
+          "split must have one value for each of the {}, but is {}",
+          counted(call.output_count(), "output"), lengths);
   const std::vector<Tensor> pieces = split_along(x, axis, lengths);
   return {pieces.begin(), pieces.end()};
 }
@@ -194,13 +196,13 @@ Outputs split(const Call& call) {
 Outputs tile(const Call& call) {
   const Tensor& x = call.tracked(0);
   const std::vector<int64_t> repeats = tile_repeats(call, x.rank());
-  require(std::ssize(repeats) == x.rank(), "repeats must have one value for each axis of ",
-          x.shape(), ", but is ", repeats);
+  require(std::ssize(repeats) == x.rank(),
+          "repeats must have one value for each axis of {}, but is {}", x.shape(), repeats);
   Shape single;
   Shape repeated;
   Shape shape;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
-    require(repeats[axis] >= 0, "repeats must not be negative, but is ", repeats);
+    require(repeats[axis] >= 0, "repeats must not be negative, but is {}", repeats);
     single.insert(single.end(), {1, x.dim(axis)});
     repeated.insert(repeated.end(), {repeats[axis], x.dim(axis)});
     shape.push_back(product(repeats[axis], x.dim(axis)));
@@ -214,7 +216,7 @@ Outputs transpose_input(const Call& call) {
   std::ranges::reverse(reversed);
   const std::vector<int64_t> order = call.integers_or("perm", reversed);
   require(std::ranges::all_of(order, [](int64_t axis) { return axis >= 0; }),
-          "perm must not be negative, but is ", order);
+          "perm must not be negative, but is {}", order);
   return {transpose(x, order)};
 }
 

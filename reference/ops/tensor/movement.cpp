@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/core/errors.h"
+#include "reference/core/require.h"
 #include "reference/geometry/axes.h"
 #include "reference/geometry/broadcast.h"
 
@@ -60,10 +60,10 @@ Tensor concatenate(const std::vector<Tensor>& parts, int64_t axis) {
   for (const Tensor& part : parts) {
     Shape others = part.shape();
     if (others.size() == shape.size()) others[axis] = shape[axis];
-    require(others == shape, "shapes ", parts[0].shape(), " and ", part.shape(),
-            " may differ only along axis ", axis);
-    require(part.dtype() == parts[0].dtype(), "element types differ: ", name_of(parts[0].dtype()),
-            " and ", name_of(part.dtype()));
+    require(others == shape, "shapes {} and {} may differ only along axis {}", parts[0].shape(),
+            part.shape(), axis);
+    require(part.dtype() == parts[0].dtype(), "element types differ: {} and {}",
+            name_of(parts[0].dtype()), name_of(part.dtype()));
     require<LimitExceeded>(!__builtin_add_overflow(shape[axis], part.dim(axis), &shape[axis]),
                            "the joined axis is longer than 2^63");
   }
@@ -85,8 +85,8 @@ Tensor stack(const std::vector<Tensor>& parts, int64_t axis) {
   std::vector<Tensor> raised;
   raised.reserve(parts.size());
   for (const Tensor& part : parts) {
-    require(part.shape() == parts[0].shape(), "tensors to stack must have one shape, not ",
-            parts[0].shape(), " and ", part.shape());
+    require(part.shape() == parts[0].shape(), "tensors to stack must have one shape, not {} and {}",
+            parts[0].shape(), part.shape());
     Shape shape = part.shape();
     shape.insert(shape.begin() + normalize_axis(axis, part.rank() + 1), 1);
     raised.push_back(part.reshaped(std::move(shape)));
@@ -96,8 +96,8 @@ Tensor stack(const std::vector<Tensor>& parts, int64_t axis) {
 
 Tensor slice_along(const Tensor& x, int64_t axis, int64_t begin, int64_t end) {
   axis = normalize_axis(axis, x.rank());
-  require(0 <= begin && begin <= end && end <= x.dim(axis), "positions ", begin, " to ", end,
-          " lie outside axis ", axis, " of shape ", x.shape());
+  require(0 <= begin && begin <= end && end <= x.dim(axis),
+          "positions {} to {} lie outside axis {} of shape {}", begin, end, axis, x.shape());
   Shape shape = x.shape();
   shape[axis] = end - begin;
   const std::vector<int64_t> steps = strides_of(x.shape());
@@ -114,8 +114,8 @@ Tensor take_along(const Tensor& x, int64_t axis, const std::vector<int64_t>& pos
   axis = normalize_axis(axis, x.rank());
   const AxisView view = view_along(x.shape(), axis);
   for (const int64_t position : positions) {
-    require(0 <= position && position < view.length, "position ", position,
-            " lies outside an axis of length ", view.length);
+    require(0 <= position && position < view.length,
+            "position {} lies outside an axis of length {}", position, view.length);
   }
   Shape shape = x.shape();
   shape[axis] = std::ssize(positions);
@@ -136,19 +136,19 @@ std::vector<Tensor> split_along(const Tensor& x, int64_t axis,
   std::vector<Tensor> pieces;
   int64_t begin = 0;
   for (const int64_t length : lengths) {
-    require(length >= 0, "the lengths of a split must not be negative, but are ", lengths);
+    require(length >= 0, "the lengths of a split must not be negative, but are {}", lengths);
     if (length > total - begin) break;
     pieces.push_back(slice_along(x, axis, begin, begin + length));
     begin += length;
   }
-  require(begin == total && pieces.size() == lengths.size(), "the lengths ", lengths,
-          " must add up to the length of the axis, ", total);
+  require(begin == total && pieces.size() == lengths.size(),
+          "the lengths {} must add up to the length of the axis, {}", lengths, total);
   return pieces;
 }
 
 Tensor transpose(const Tensor& x, const std::vector<int64_t>& order) {
-  require(std::ssize(order) == x.rank(), "the permutation ", order, " must name each of the ",
-          x.rank(), " axes");
+  require(std::ssize(order) == x.rank(), "the permutation {} must name each of the {} axes", order,
+          x.rank());
   const std::vector<int64_t> strides = strides_of(x.shape());
   Shape shape;
   std::vector<int64_t> steps;
@@ -160,8 +160,8 @@ Tensor transpose(const Tensor& x, const std::vector<int64_t>& order) {
 }
 
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
-  require(broadcast_shapes(x.shape(), shape) == shape, "shape ", x.shape(),
-          " does not broadcast to ", shape);
+  require(broadcast_shapes(x.shape(), shape) == shape, "shape {} does not broadcast to {}",
+          x.shape(), shape);
   if (element_count(shape) == x.size()) return x.reshaped(shape);
   std::vector<int64_t> steps = strides_of(x.shape());
   for (int64_t axis = 0; axis < x.rank(); ++axis) {

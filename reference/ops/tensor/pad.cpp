@@ -44,7 +44,7 @@ struct PaddedAxis {
 std::vector<PaddedAxis> unpadded_axes(const Shape& shape) {
   std::vector<PaddedAxis> axes;
   for (const int64_t length : shape) {
-    require<LimitExceeded>(length <= kLongest, "an axis is longer than ", kLongest);
+    require<LimitExceeded>(length <= kLongest, "an axis is longer than {}", kLongest);
     axes.push_back({length});
   }
   return axes;
@@ -52,10 +52,10 @@ std::vector<PaddedAxis> unpadded_axes(const Shape& shape) {
 
 void set_pads(PaddedAxis& axis, int64_t begin, int64_t end) {
   require<LimitExceeded>(std::min(begin, end) >= -kLongest && std::max(begin, end) <= kLongest,
-                         "a pad is wider than ", kLongest);
+                         "a pad is wider than {}", kLongest);
   axis.begin = begin;
   axis.end = end;
-  require(axis.output() >= 0, "pads of ", begin, " and ", end, " remove more than the length of ",
+  require(axis.output() >= 0, "pads of {} and {} remove more than the length of {}", begin, end,
           axis.input);
 }
 
@@ -114,7 +114,7 @@ PadMode pad_mode(const Call& call) {
   if (mode == "reflect") return PadMode::Reflect;
   if (mode == "edge") return PadMode::Edge;
   require(mode == "wrap" && call.version() >= 19,
-          "mode must be constant, reflect, edge or, from opset 19, wrap, not '", mode, "'");
+          "mode must be constant, reflect, edge or, from opset 19, wrap, not '{}'", mode);
   return PadMode::Wrap;
 }
 
@@ -127,8 +127,8 @@ Outputs pad(const Call& call) {
       call.version() == 1 ? call.integers("paddings") : list_argument(call, "pads", 1, 11);
   const std::vector<int64_t> named = normalize_axes(
       call.has_input(3) ? list_input(call, 3, "axes") : first_axes(x.rank()), x.rank());
-  require(pads.size() == 2 * named.size(), "pads must have ",
-          counted(2 * std::ssize(named), "value"), ", but is ", pads);
+  require(pads.size() == 2 * named.size(), "pads must have {}, but is {}",
+          counted(2 * std::ssize(named), "value"), pads);
   std::vector<PaddedAxis> axes = unpadded_axes(x.shape());
   for (size_t i = 0; i < named.size(); ++i)
     set_pads(axes[named[i]], pads[i], pads[i + named.size()]);
@@ -138,7 +138,7 @@ Outputs pad(const Call& call) {
   }
   const Tensor fill = call.has_input(2) ? call.tracked(2)
                                         : Tensor::of_numbers(x.dtype(), {}, {call.number("value")});
-  require(fill.size() == 1, "constant_value must be a scalar, but has shape ", fill.shape());
+  require(fill.size() == 1, "constant_value must be a scalar, but has shape {}", fill.shape());
   return {padded(call, std::move(axes), mode, &fill)};
 }
 
@@ -147,11 +147,11 @@ Outputs center_crop_pad(const Call& call) {
   const Shape lengths = list_input(call, 1, "shape");
   const std::vector<int64_t> named =
       normalize_axes(call.integers_or("axes", first_axes(x.rank())), x.rank());
-  require(lengths.size() == named.size(), "shape must have ", counted(std::ssize(named), "value"),
-          ", but is ", lengths);
+  require(lengths.size() == named.size(), "shape must have {}, but is {}",
+          counted(std::ssize(named), "value"), lengths);
   std::vector<PaddedAxis> axes = unpadded_axes(x.shape());
   for (size_t i = 0; i < named.size(); ++i) {
-    require(lengths[i] >= 0, "shape must not be negative, but is ", lengths);
+    require(lengths[i] >= 0, "shape must not be negative, but is {}", lengths);
     // Whether it is cropped or padded, the odd cell is at the end.
     const int64_t growth = lengths[i] - x.dim(named[i]);
     set_pads(axes[named[i]], growth / 2, growth - growth / 2);

@@ -16,7 +16,7 @@ UpdateRule update_rule(const Call& call) {
   if (reduction == "add") return UpdateRule::Add;
   if (reduction == "mul") return UpdateRule::Multiply;
   require((reduction == "max" || reduction == "min") && call.version() >= 18,
-          "reduction must be none, add, mul or, from opset 18, max or min, not '", reduction, "'");
+          "reduction must be none, add, mul or, from opset 18, max or min, not '{}'", reduction);
   return reduction == "max" ? UpdateRule::Max : UpdateRule::Min;
 }
 
@@ -35,7 +35,7 @@ SlidingWindow blocks_of(const Call& call, const Shape& image, const Shape& block
   constexpr int64_t kLongest = int64_t{1} << 60;
   SlidingWindow blocks = read_window_attributes(call, image, block);
   for (WindowAxis& axis : blocks.axes) {
-    require<LimitExceeded>(axis.input <= kLongest, "image_shape is above ", kLongest);
+    require<LimitExceeded>(axis.input <= kLongest, "image_shape is above {}", kLongest);
     axis.output = window_count(axis);
   }
   return blocks;
@@ -56,8 +56,9 @@ int64_t pixel_under(const SlidingWindow& blocks, const Index& block, const Index
 
 Outputs scatter_elements(const Call& call) {
   const Tensor& indices = call.parameter(1);
-  require(call.tracked(2).shape() == indices.shape(), "updates must have the shape of indices, ",
-          indices.shape(), ", not ", call.tracked(2).shape());
+  require(call.tracked(2).shape() == indices.shape(),
+          "updates must have the shape of indices, {}, not {}", indices.shape(),
+          call.tracked(2).shape());
   return scatter_slices(
       call, {element_offsets(call.tracked(0).shape(), indices, call.integer("axis")), 1});
 }
@@ -66,7 +67,7 @@ Outputs scatter_nd(const Call& call) {
   const Shape& data = call.tracked(0).shape();
   const Tensor& indices = call.parameter(1);
   const Shape shape = shape_of_slices(data, indices, 0);
-  require(call.tracked(2).shape() == shape, "updates must have shape ", shape, ", not ",
+  require(call.tracked(2).shape() == shape, "updates must have shape {}, not {}", shape,
           call.tracked(2).shape());
   return scatter_slices(call, indexed_slices(data, indices, 0));
 }
@@ -77,23 +78,24 @@ Outputs tensor_scatter(const Call& call) {
   const int64_t axis = normalize_axis(call.integer("axis"), cache.rank());
   require(axis != 0, "axis cannot be the batch dimension");
   const std::string& mode = call.text("mode");
-  require(mode == "linear" || mode == "circular", "mode must be linear or circular, not '", mode,
-          "'");
+  require(mode == "linear" || mode == "circular", "mode must be linear or circular, not '{}'",
+          mode);
   const AxisView view = view_along(cache.shape(), axis);
   const int64_t length = update.dim(axis);
   Shape shape = cache.shape();
   shape[axis] = std::min(length, view.length);
-  require(update.shape() == shape, "update of shape ", update.shape(),
-          " may differ from the cache ", cache.shape(), " only by being shorter along axis ", axis);
+  require(update.shape() == shape,
+          "update of shape {} may differ from the cache {} only by being shorter along axis {}",
+          update.shape(), cache.shape(), axis);
   std::vector<int64_t> starts;
   if (call.has_input(2)) {
     starts = list_input(call, 2, "write_indices");
-    require(std::ssize(starts) == cache.dim(0), "write_indices must have ",
-            counted(cache.dim(0), "value"), ", not ", starts.size());
+    require(std::ssize(starts) == cache.dim(0), "write_indices must have {}, not {}",
+            counted(cache.dim(0), "value"), starts.size());
   }
   for (const int64_t start : starts) {
-    require(mode == "circular" || (0 <= start && start <= view.length - length), "an update of ",
-            length, " at ", start, " does not fit a cache of length ", view.length);
+    require(mode == "circular" || (0 <= start && start <= view.length - length),
+            "an update of {} at {} does not fit a cache of length {}", length, start, view.length);
   }
 
   TensorBuilder y(cache);
@@ -109,18 +111,18 @@ Outputs tensor_scatter(const Call& call) {
 
 Outputs col2im(const Call& call) {
   const Tensor& x = call.tracked(0);
-  require(x.rank() == 3, "the input must have shape [N, C * block size, L], not ", x.shape());
+  require(x.rank() == 3, "the input must have shape [N, C * block size, L], not {}", x.shape());
   Shape shape = list_input(call, 1, "image_shape");
   const Shape block = list_input(call, 2, "block_shape");
   require(block.size() == shape.size(), "image_shape and block_shape must have the same length");
   const int64_t taps = element_count(block);
-  require(taps > 0 && x.dim(1) % taps == 0, "axis 1 of ", x.shape(),
-          " must be a multiple of the size of a block of ", block);
+  require(taps > 0 && x.dim(1) % taps == 0,
+          "axis 1 of {} must be a multiple of the size of a block of {}", x.shape(), block);
   shape.insert(shape.begin(), {x.dim(0), x.dim(1) / taps});
   const Tensor zeros = TensorBuilder(x.dtype(), shape).finish();
   const SlidingWindow blocks = blocks_of(call, shape, block);
-  require(blocks.output_plane_size() == x.dim(2), "the image holds ",
-          counted(blocks.output_plane_size(), "block"), ", but the input has ", x.dim(2));
+  require(blocks.output_plane_size() == x.dim(2), "the image holds {}, but the input has {}",
+          counted(blocks.output_plane_size(), "block"), x.dim(2));
 
   Shape grid;
   for (const WindowAxis& axis : blocks.axes) grid.push_back(axis.output);

@@ -104,7 +104,7 @@ Outputs unique(const Call& call) {
   const Tensor x = call.has("axis") ? input : input.reshaped({input.size()});
   const int64_t axis = normalize_axis(call.integer_or("axis", 0), x.rank());
   const int64_t sorted = call.integer("sorted");
-  require(sorted == 0 || sorted == 1, "sorted must be 0 or 1, not ", sorted);
+  require(sorted == 0 || sorted == 1, "sorted must be 0 or 1, not {}", sorted);
 
   TensorBuilder inverse(DType::Int64, {x.dim(axis)});
   const Tensor parts = x.components();

@@ -38,7 +38,8 @@ Outputs identity(const Call& call) { return {call.value(0)}; }
 Outputs reshape(const Call& call) {
   const Tensor& x = call.tracked(0);
   const Shape asked = list_argument(call, "shape", 1, 5);
-  require(std::ranges::count(asked, -1) <= 1, "at most one dimension may be -1, not as in ", asked);
+  require(std::ranges::count(asked, -1) <= 1, "at most one dimension may be -1, not as in {}",
+          asked);
   Shape shape = asked;
   if (!call.flag_or("allowzero", false)) {
     for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
@@ -48,9 +49,9 @@ Outputs reshape(const Call& call) {
   if (const auto inferred = std::ranges::find(shape, -1); inferred != shape.end()) {
     *inferred = 1;
     const int64_t others = element_count(shape);
-    require(others != 0, "the -1 in ", asked, " cannot be determined beside a dimension of 0");
-    require(x.size() % others == 0, "shape ", x.shape(), " cannot become ", asked,
-            ": the number of elements differs");
+    require(others != 0, "the -1 in {} cannot be determined beside a dimension of 0", asked);
+    require(x.size() % others == 0, "shape {} cannot become {}: the number of elements differs",
+            x.shape(), asked);
     *inferred = x.size() / others;
   }
   return {x.reshaped(std::move(shape))};
@@ -75,7 +76,7 @@ Outputs squeeze(const Call& call) {
   if (call.has("axes") || call.has_input(1)) {
     for (const int64_t axis : axes_argument(call)) {
       shape[normalize_axis(axis, x.rank())] = kRemoved;
-      require(x.dim(axis) == 1, "axis ", axis, " of shape ", x.shape(), " must have length 1");
+      require(x.dim(axis) == 1, "axis {} of shape {} must have length 1", axis, x.shape());
     }
     std::erase(shape, kRemoved);
   } else {

@@ -133,8 +133,8 @@ Outputs string_concat(const Call& call) {
   int64_t bytes = 0;
   for (int64_t i = 0; i < z.size(); ++i) {
     bytes += std::ssize(x.string(in_x(i))) + std::ssize(y.string(in_y(i)));
-    require<LimitExceeded>(bytes <= limits().tensor_bytes,
-                           "the strings are above limits.tensor_bytes");
+    require_within("tensor_bytes", bytes <= limits().tensor_bytes,
+                   "the strings are above the limit");
     z.set_string(i, x.string(in_x(i)) + y.string(in_y(i)));
     z.set_error(i, x.error(in_x(i)) + y.error(in_y(i)));
   }
@@ -144,10 +144,10 @@ Outputs string_concat(const Call& call) {
 Outputs string_normalizer(const Call& call) {
   const Tensor& x = call.tensor(0);
   require(x.rank() == 1 || (x.rank() == 2 && x.dim(0) == 1),
-          "the input must have shape [C] or [1, C], not ", x.shape());
+          "the input must have shape [C] or [1, C], not {}", x.shape());
   const std::string& action = call.text("case_change_action");
   require(action == "LOWER" || action == "UPPER" || action == "NONE",
-          "case_change_action must be LOWER, UPPER or NONE, not '", action, "'");
+          "case_change_action must be LOWER, UPPER or NONE, not '{}'", action);
 
   const CaseChanger change_case(call);
   const bool is_case_sensitive = call.flag("is_case_sensitive");

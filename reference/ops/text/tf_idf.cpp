@@ -14,8 +14,8 @@ std::string gram_key(const Tensor& tokens, int64_t first, int64_t length, int64_
   for (int64_t i = 0; i < length; ++i) {
     const int64_t at = first + i * stride;
     key += tokens.dtype() == DType::String
-               ? concat(tokens.string(at).size(), ":", tokens.string(at))
-               : concat(tokens.integer(at), ",");
+               ? fmt::format("{}:{}", tokens.string(at).size(), tokens.string(at))
+               : fmt::format("{},", tokens.integer(at));
   }
   return key;
 }
@@ -49,7 +49,7 @@ class GramCounter {
     require(starts[0] >= 0 && std::ranges::is_sorted(starts),
             "ngram_counts must be ascending positions in the pool");
     for (int64_t n = 1; n < std::ssize(starts); ++n) {
-      require((starts[n] - starts[n - 1]) % n == 0, "the pool's ", n, "-grams are not whole");
+      require((starts[n] - starts[n - 1]) % n == 0, "the pool's {}-grams are not whole", n);
       for (int64_t first = starts[n - 1]; first < starts[n]; first += n) {
         positions_.emplace(gram_key(pool, first, n, 1), size());
       }
@@ -88,15 +88,15 @@ class GramCounter {
 
 Outputs tf_idf_vectorizer(const Call& call) {
   const Tensor& x = call.tensor(0);
-  require(x.rank() == 1 || x.rank() == 2, "the input must have shape [C] or [N, C], not ",
+  require(x.rank() == 1 || x.rank() == 2, "the input must have shape [C] or [N, C], not {}",
           x.shape());
   const std::string& mode = call.text("mode");
-  require(mode == "TF" || mode == "IDF" || mode == "TFIDF", "mode must be TF, IDF or TFIDF, not '",
-          mode, "'");
+  require(mode == "TF" || mode == "IDF" || mode == "TFIDF",
+          "mode must be TF, IDF or TFIDF, not '{}'", mode);
   const GramCounter grams(call, pool_tokens(call, x.dtype()));
   const std::vector<int64_t>& columns = call.integers("ngram_indexes");
   require(!columns.empty() && std::ssize(columns) == grams.size(),
-          "ngram_indexes must have one entry for each of the pool's ", grams.size(), " n-grams");
+          "ngram_indexes must have one entry for each of the pool's {} n-grams", grams.size());
   const auto [lowest, highest] = std::ranges::minmax(columns);
   require(lowest >= 0 && highest < INT64_MAX, "ngram_indexes is out of range");
   std::vector<double> weights(columns.size(), 1);

@@ -220,7 +220,7 @@ void movement(const Step& step) {
     std::iota(numbers.begin(), numbers.end(), starts.back());
     starts.push_back(starts.back() + std::ssize(numbers));
     if (!step.has_input(k)) continue;
-    graph.nodes[0].inputs[k] = concat(step.node.outputs[step.output], "/", k);
+    graph.nodes[0].inputs[k] = fmt::format("{}/{}", step.node.outputs[step.output], k);
     graph.inputs.push_back({graph.nodes[0].inputs[k], {}});
     numbered.push_back(is_moved ? Tensor::of_integers(DType::Float64, step.x(k).shape(), numbers)
                                 : step.inputs[k]);
@@ -288,7 +288,7 @@ DerivativeRule derivative_rule(const Node& node) {
   const Entry* found = std::ranges::find(kRules, node.op, &Entry::op);
   require<Unsupported>(found != std::end(kRules) && node.domain.empty() && !node.function &&
                            node.version >= found->first_version,
-                       "there is no derivative of ", describe(node));
+                       "there is no derivative of {}", describe(node));
   return found->rule;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reference/exec/call.h"
 #include "reference/numeric/arithmetic.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

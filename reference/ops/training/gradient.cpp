@@ -28,7 +28,7 @@ Graph graph_between(const Call& call, const Names& variables, const std::string&
     require<Unsupported>(
         node.op != "Gradient" &&
             std::ranges::none_of(node.attributes, [](const Attribute& a) { return !!a.graph; }),
-        "there is no derivative of ", describe(node));
+        "there is no derivative of {}", describe(node));
     graph.nodes.push_back(node);
     for (std::string& output : graph.nodes.back().outputs) {
       if (given.contains(output)) output += "/replaced";
@@ -53,7 +53,7 @@ class Tape {
       if (results[i].any_tensor(&Tensor::is_random)) call.mark_random();
     }
     for (const std::string& x : xs) {
-      require(is_float(values_[x].tensor().dtype()), "'", x, "' in xs must be a floating tensor");
+      require(is_float(values_[x].tensor().dtype()), "'{}' in xs must be a floating tensor", x);
       track(x);
     }
     for (const Node& node : graph.nodes) {
@@ -98,8 +98,8 @@ class Tape {
     }
     const Tensor& value = found->second.tensor();
     if (!is_float(value.dtype())) return;
-    require<LimitExceeded>(value.size() <= limits().tensor_bytes / int64_t{sizeof(Sum)},
-                           "the gradient of '", name, "' is above limits.tensor_bytes");
+    require_within("tensor_bytes", value.size() <= limits().tensor_bytes / int64_t{sizeof(Sum)},
+                   "the gradient of '{}' is above the limit", name);
     adjoints_[name].resize(value.size(), Sum(info(value.dtype()).precision));
   }
 
@@ -129,7 +129,7 @@ void require_single_assignment(const Graph& graph) {
   for (const Node& node : graph.nodes) {
     seen.insert(node.inputs.begin(), node.inputs.end());
     for (const std::string& name : node.outputs) {
-      require(name.empty() || seen.insert(name).second, "'", name, "' is assigned twice");
+      require(name.empty() || seen.insert(name).second, "'{}' is assigned twice", name);
     }
   }
 }

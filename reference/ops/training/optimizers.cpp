@@ -37,9 +37,9 @@ Outputs optimize(
     const std::function<Tensors(const Tensor&, const Tensor&, const Tensors&)>& update) {
   const int64_t count = (call.input_count() - 2) / (2 + state_count);
   require(count > 0 && call.input_count() == 2 + count * (2 + state_count),
-          "R and T must be followed by ", 2 + state_count, " inputs for each optimized tensor");
-  require(call.output_count() == count * (1 + state_count), "there must be ", 1 + state_count,
-          " outputs for each optimized tensor");
+          "R and T must be followed by {} inputs for each optimized tensor", 2 + state_count);
+  require(call.output_count() == count * (1 + state_count),
+          "there must be {} outputs for each optimized tensor", 1 + state_count);
   const double norm_coefficient = call.number("norm_coefficient");
 
   Outputs outputs(call.output_count());
@@ -107,8 +107,8 @@ Outputs adam(const Call& call) {
 
 Outputs momentum(const Call& call) {
   const std::string& mode = call.text("mode");
-  require(mode == "standard" || mode == "nesterov", "mode must be standard or nesterov, not '",
-          mode, "'");
+  require(mode == "standard" || mode == "nesterov", "mode must be standard or nesterov, not '{}'",
+          mode);
   const bool is_nesterov = mode == "nesterov";
   const double alpha = call.number("alpha");
   const double later_beta = call.number("beta");

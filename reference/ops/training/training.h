@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/exec/call.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

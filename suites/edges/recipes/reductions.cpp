@@ -7,7 +7,8 @@ void reduce(Draft& d) {
   const Shape shape = d.shape(0, 4);
   const int64_t rank = std::ssize(shape);
   // The spec gives a logarithm or a root of whole numbers no rounding, so they are kept small.
-  const bool is_fractional = d.op().starts_with("ReduceLog") || d.op() == "ReduceL2";
+  const bool is_fractional =
+      d.op() == "ReduceLogSum" || d.op() == "ReduceLogSumExp" || d.op() == "ReduceL2";
   const Span span = d.op() == "ReduceLogSum" ? Span{0.5, 4} : Span{};
   if (d.op() == "ReduceMax" || d.op() == "ReduceMin") {
     d.ranked(shape);

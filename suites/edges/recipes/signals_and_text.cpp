@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "reference/core/text.h"
 #include "suites/edges/recipe.h"
+#include "support/text.h"
 
 namespace conformance::edges {
 namespace {
@@ -86,7 +86,7 @@ void tf_idf(Draft& d) {
 // A PPM file, the one format that needs no encoder.
 void image_decoder(Draft& d) {
   const Shape size = d.several(2, 1, 5);
-  const std::string header = concat("P6\n", size[0], " ", size[1], "\n255\n");
+  const std::string header = fmt::format("P6\n{} {}\n255\n", size[0], size[1]);
   Integers bytes(header.begin(), header.end());
   for (const int64_t level : d.several(3 * element_count(size), 0, 255)) bytes.push_back(level);
   d.input(Tensor::of_integers(DType::UInt8, {std::ssize(bytes)}, bytes));

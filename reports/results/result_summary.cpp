@@ -1,0 +1,68 @@
+#include "reports/results/result_summary.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "support/characters.h"
+#include "support/text.h"
+
+namespace conformance {
+namespace {
+
+// The folders of a build machine fill the line, and change with every release.
+std::string without_folders(std::string text) {
+  for (size_t at = text.find(" /"); at != std::string::npos; at = text.find(" /", at + 1)) {
+    const size_t last_slash = text.rfind('/', text.find_first_of(" \n", at + 1));
+    if (last_slash > at + 1) text.erase(at + 1, last_slash - at);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string case_label(const Result& result) {
+  return result.variant.empty() ? result.case_name
+                                : fmt::format("{} [{}]", result.case_name, result.variant);
+}
+
+bool is_whole_model(const Strings& operators) { return operators.size() > 4; }
+
+const OutputDiff* noisiest_output(const Result& result) {
+  const auto found = std::ranges::max_element(result.outputs, {}, &OutputDiff::noise_ratio);
+  return found != result.outputs.end() && found->noise_ratio ? &*found : nullptr;
+}
+
+std::string brief_number(double value, int digits) {
+  if (!std::isfinite(value)) return number_text(value);
+  char text[32];
+  return {text,
+          std::to_chars(text, text + sizeof text, value, std::chars_format::general, digits).ptr};
+}
+
+Strings diagnosis_ids(const Result& result) {
+  Strings ids;
+  for (const Diagnosis& diagnosis : result.diagnoses) ids.push_back(diagnosis.id);
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  return ids;
+}
+
+std::string cause_of(const Result& result) {
+  if (result.status == Status::Pass) return "";
+  if (!result.diagnoses.empty()) return join(diagnosis_ids(result), ", ");
+  if (result.crash && !result.crash->signal.empty()) return result.crash->signal;
+  if (result.status == Status::Mismatch && !result.outputs.empty()) {
+    const bool has_wrong_values = std::ranges::all_of(
+        result.outputs, [](const OutputDiff& output) { return output.message.empty(); });
+    return has_wrong_values ? "wrong values" : "wrong shape or type";
+  }
+  return one_line(without_folders(result.message));
+}
+
+std::string status_and_cause(const Result& result) {
+  const std::string cause = cause_of(result);
+  return fmt::format("{}{}{}", name_of(result.status), cause.empty() ? "" : ": ", cause);
+}
+
+}  // namespace conformance

@@ -1,0 +1,31 @@
+#pragma once
+
+// A result in a few words, for lists and tables.
+
+#include <string>
+
+#include "reports/results/report.h"
+
+namespace conformance {
+
+// "test_conv [winograd]"
+std::string case_label(const Result& result);
+
+// A case with so many operators that their list says less than its name.
+bool is_whole_model(const Strings& operators);
+
+// The output with the largest noise_ratio; null if none has one.
+const OutputDiff* noisiest_output(const Result& result);
+
+std::string brief_number(double value, int digits = 3);
+
+// Distinct and sorted.
+Strings diagnosis_ids(const Result& result);
+
+// What results with one root share: the diagnoses, the signal, or the message's first line.
+std::string cause_of(const Result& result);
+
+// "mismatch: divisor_counts_overhang", or the status alone.
+std::string status_and_cause(const Result& result);
+
+}  // namespace conformance

@@ -1,0 +1,45 @@
+#pragma once
+
+// What the commands `locate` and `reduce` have in common.
+
+#include <functional>
+#include <string>
+
+#include "runner/locate/probe.h"
+#include "support/json/json_file.h"
+#include "support/output_draft.h"
+
+namespace conformance {
+
+// One subject on one backend, ready to run.
+class Examination {
+ public:
+  // `outputs` are the names that the command writes in --out; earlier ones stay until write_json.
+  Examination(const SubjectArguments& arguments, const Strings& outputs);
+
+  const Subject& subject() const { return subject_; }
+  Probe& probe() { return probe_; }
+
+  // "conformance NAME --config ... --backend ...", with the options that change a verdict.
+  Strings command(const std::string& name) const;
+
+  // Where the command writes its other outputs.
+  const OutputDraft& draft() const { return draft_; }
+
+  // Writes `finding`, after the subject, the backend and the environment, and then puts all
+  // outputs in place of the earlier ones.
+  void write_json(const std::string& file, const OrderedJson& finding) const;
+
+ private:
+  RunArguments arguments_;
+  Config config_;
+  Subject subject_;
+  Probe probe_;
+  Strings outputs_;
+  OutputDraft draft_;
+};
+
+// Runs a command's body. An interrupt gives the exit code that `run` has for it.
+int until_interrupted(const std::function<int()>& body);
+
+}  // namespace conformance

@@ -1,0 +1,43 @@
+#include "runner/commands/shipped_configs.h"
+
+#include <algorithm>
+
+#include "reference/core/require.h"
+#include "support/process/host.h"
+#include "support/unknown_names.h"
+
+namespace conformance {
+namespace {
+
+fs::path folder() { return installation_prefix() / "share" / "conformance" / "configs"; }
+
+std::vector<std::string> names() {
+  std::vector<std::string> found;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder(), absent)) {
+    const fs::path name = entry.path().stem();
+    // Expectations are NAME.expected.json.
+    if (entry.path().extension() == ".json" && !name.has_extension()) found.push_back(name);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
+
+std::string config_path(const std::string& argument) {
+  if (argument.empty() || argument.find_first_of("./") != std::string::npos) return argument;
+  if (fs::exists(argument) && !fs::is_directory(argument)) return argument;
+  const fs::path shipped = folder() / (argument + ".json");
+  require<UsageError>(fs::exists(shipped), "no such file, and {}",
+                      unknown_name_message("shipped config", argument, names()));
+  return shipped;
+}
+
+std::string describe_shipped_configs() {
+  return fmt::format(
+      "--config takes a file, or the name of a shipped config:\n  {}\nThose are in {}",
+      join(names(), " "), folder().string());
+}
+
+}  // namespace conformance

@@ -1,0 +1,120 @@
+#include "runner/gate/gate.h"
+
+#include <gtest/gtest.h>
+
+#include "support/errors.h"
+
+namespace conformance {
+namespace {
+
+using enum Status;
+using enum ChangeKind;
+
+Result result_of(Status status, const std::string& name = "a", const std::string& variant = "") {
+  return {.suite = "s", .case_name = name, .backend = "b", .variant = variant, .status = status};
+}
+
+// With a case that passes on both sides, so that there is always evidence.
+Report report_of(std::vector<Result> results) {
+  results.push_back(result_of(Pass, "steady"));
+  return {.backends = {{.name = "b"}}, .results = std::move(results)};
+}
+
+bool passes(const std::vector<Result>& before, const std::vector<Result>& after,
+            const GateOptions& options = {}) {
+  return compare_reports(report_of(before), report_of(after), options).passes();
+}
+
+TEST(Gate, ClassifiesAndBlocksByTheTwoStatuses) {
+  const struct {
+    Status before;
+    Status after;
+    ChangeKind kind;
+    bool blocks;
+    bool blocks_if_strict;
+  } rows[] = {
+      {Pass, Pass, None, false, false},
+      {Mismatch, Mismatch, None, false, false},
+      {Inconclusive, Mismatch, Regression, true, true},
+      {Compiled, CompileError, Regression, true, true},
+      {Mismatch, Pass, Fix, false, false},
+      {CompileError, Compiled, Fix, false, false},
+      {Mismatch, Compiled, Missing, true, true},
+      {Mismatch, Skipped, Missing, true, true},
+      {Mismatch, RunError, ChangedFailure, false, true},
+      {Mismatch, Unsupported, ChangedFailure, false, false},
+      {Mismatch, Crash, ChangedFailure, true, true},
+      {Skipped, Crash, Added, false, true},
+      {Compiled, Pass, Added, false, false},
+  };
+  for (const auto& row : rows) {
+    SCOPED_TRACE(fmt::format("{} to {}", name_of(row.before), name_of(row.after)));
+    const Result before = result_of(row.before);
+    const Result after = result_of(row.after);
+    EXPECT_EQ(classify(before, after), row.kind);
+    EXPECT_EQ(passes({before}, {after}), !row.blocks);
+    EXPECT_EQ(passes({before}, {after}, {.is_strict = true}), !row.blocks_if_strict);
+  }
+}
+
+TEST(Gate, BlocksWhateverAPassBecomes) {
+  for (const std::string& name : status_names()) {
+    const Status after = *status_from_name(name);
+    EXPECT_EQ(passes({result_of(Pass)}, {result_of(after)}), after == Pass) << name;
+  }
+  EXPECT_FALSE(passes({result_of(Pass)}, {}));
+}
+
+TEST(Gate, SeesAnErrorGrowOnlyIfItIsLargeInUlpsAndInSize) {
+  const auto with_error = [](uint64_t ulps, double error) {
+    Result result = result_of(Pass);
+    result.outputs = {{.name = "y", .max_abs_error = error, .max_ulps = ulps}};
+    return result;
+  };
+  EXPECT_EQ(classify(with_error(4, 1), with_error(40, 10)), GrownError);
+  EXPECT_EQ(classify(with_error(4, 1), with_error(39, 10)), None);
+  EXPECT_EQ(classify(with_error(4, 1), with_error(4000, 9)), None);
+  EXPECT_EQ(classify(with_error(0, 0), with_error(31, 1)), None);
+  EXPECT_TRUE(passes({with_error(4, 1)}, {with_error(40, 10)}));
+  EXPECT_FALSE(passes({with_error(4, 1)}, {with_error(40, 10)}, {.is_strict = true}));
+}
+
+TEST(Gate, HoldsVariantsToTheCaseAsAWhole) {
+  const Result first = result_of(Pass, "a", "1");
+  const Result second = result_of(Pass, "a", "2");
+  const GateOptions lenient{.allows_missing_variants = true};
+  EXPECT_TRUE(passes({first}, {first, second}));
+  EXPECT_FALSE(passes({first}, {first, result_of(Mismatch, "a", "2")}));
+  EXPECT_FALSE(passes({first, second}, {first}));
+  EXPECT_TRUE(passes({first, second}, {first}, lenient));
+  EXPECT_FALSE(passes({first}, {result_of(Unsupported)}, lenient));
+}
+
+TEST(Gate, NotesAFlakyCaseByItsFieldAndStillBlocks) {
+  const Report before = report_of({result_of(Pass)});
+  Report after = report_of({result_of(Timeout)});
+  after.results[0].expectation = "flaky disk";
+  EXPECT_EQ(compare_reports(before, after, {}).of_kind(Regression).at(0).note, "");
+  after.results[0].is_flaky = true;
+  const GateOutcome outcome = compare_reports(before, after, {});
+  EXPECT_EQ(outcome.of_kind(Regression).at(0).note, "marked flaky");
+  EXPECT_FALSE(outcome.passes());
+}
+
+TEST(Gate, RefusesReportsThatProveNothing) {
+  const Report whole = report_of({});
+  Report interrupted = whole, shard = whole, looser = whole;
+  interrupted.complete = false;
+  shard.invocation.shard = Shard{1, 2};
+  looser.backends[0].tolerance = "xla";
+  for (const Report& other : {interrupted, shard, looser, Report{}}) {
+    EXPECT_THROW(compare_reports(whole, other, {}), UsageError);
+    EXPECT_THROW(compare_reports(other, whole, {}), UsageError);
+  }
+  EXPECT_TRUE(compare_reports(whole, looser, {.allows_other_tolerance = true}).passes());
+  const Report declined{.results = {result_of(Unsupported)}};
+  EXPECT_THROW(compare_reports(declined, declined, {}), UsageError);
+}
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,29 @@
+#pragma once
+
+// Finding programs and libraries on this machine.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace conformance {
+
+// The folder that holds bin/, lib/, libexec/ and share/, found from this program's own path.
+fs::path installation_prefix();
+
+// As a shell would find it, made absolute; empty if there is no such executable.
+fs::path find_program(const std::string& name);
+
+// The shared libraries in this process whose file names start with `prefix`.
+std::vector<std::string> loaded_libraries(std::string_view prefix);
+
+// A word, or a whole command, that a POSIX shell reads back unchanged.
+std::string shell_quote(std::string_view word);
+std::string shell_command(const std::vector<std::string>& words);
+
+// "SIGSEGV"
+std::string signal_name(int signal);
+
+}  // namespace conformance
