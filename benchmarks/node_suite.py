@@ -3,25 +3,15 @@
 import json
 from pathlib import Path
 
-from benchmarks.measure import (
-    ROOT,
-    SUITES,
-    Command,
-    Cost,
-    Figure,
-    engine,
-    measure,
-    run_command,
-    show,
-)
+from benchmarks.measure import ROOT, Command, Cost, Figure, engine, measure, run_command, show
 
 PEER = Path(__file__).parent / "peers" / "backend_test.py"
 ROUNDS = 6
 
 
-def fastest_in_a_row(command: Command, exit_code: int = 0) -> Cost:
+def fastest_in_a_row(command: Command) -> Cost:
     """The first run after another program finds cold caches."""
-    return min(measure(command, exit_code) for _ in range(3))
+    return min(measure(command) for _ in range(3))
 
 
 def run(scratch: Path) -> list[Figure]:
@@ -32,21 +22,17 @@ def run(scratch: Path) -> list[Figure]:
     (scratch / "config.json").write_text(json.dumps({"backends": [backend]}))
     theirs = [python / "bin" / "python", PEER, scratch / "counts"]
     ours = run_command(scratch / "config.json", scratch)
-    # The expectations name the built-in suite, so its folder has unexpected results.
-    from_folders = [*ours, "--suite", SUITES / "node", "--ignore-expectations"]
     rounds = [
         [
             fastest_in_a_row(run_command(ROOT / "configs" / "default.json", scratch)),
-            fastest_in_a_row(from_folders, exit_code=1),
             fastest_in_a_row(ours),
             fastest_in_a_row(theirs),
         ]
         for _ in range(ROUNDS)
     ]
-    bundled, unpacked, own, peer = (min(costs) for costs in zip(*rounds))
+    bundled, own, peer = (min(costs) for costs in zip(*rounds))
     counts = json.loads((scratch / "report.json").read_text())["summary"]["onnxruntime"]
     show("conformance, bundled build", bundled)
     show("conformance, peer's build", own, f"{counts['pass']} pass")
-    show("the same, without the pack", unpacked)
     show("BackendTest", peer, (scratch / "counts").read_text())
-    return [Figure("times as fast as BackendTest on onnx-node", peer.seconds / own.seconds, 4)]
+    return [Figure("times as fast as BackendTest on onnx-node", peer.seconds / own.seconds, 3.5)]

@@ -6,7 +6,6 @@
 #include "runner/config/config.h"
 #include "runner/expectations/document.h"
 #include "runner/expectations/iree_lists.h"
-#include "suites/loader.h"
 #include "support/glob.h"
 
 namespace conformance::fuzz {

@@ -1,5 +1,5 @@
-conformance_library(results PUBLIC conformance::support)
-conformance_library(reports FOLDERS . html
+conformance_library(results HOT PUBLIC conformance::support)
+conformance_library(reports HOT FOLDERS . html
   PUBLIC conformance::results conformance::core
   PRIVATE pugixml::pugixml)
 

@@ -1,9 +1,13 @@
 #include "reports/report_json.h"
 
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "support/characters.h"
 #include "support/json/json_file.h"
 #include "support/require.h"
 
@@ -195,10 +199,16 @@ template <typename T>
 constexpr bool kIsPlain =
     std::is_integral_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, StringMap>;
 
+// Straight into text, since building a value first takes longer than judging a small case.
+template <typename Output>
 struct Writer {
-  OrderedJson json = OrderedJson::object();
+  rapidjson::StringBuffer text;
+  Output json{text};
 
-  void always(const char* key, const auto& value) { json.emplace(key, write(value)); }
+  void always(std::string_view key, const auto& value) {
+    json.Key(key.data(), key.size());
+    write(value);
+  }
   void required(const char* key, auto& value) { always(key, value); }
   void operator()(const char* key, auto& value) {
     if (!is_empty(value)) always(key, value);
@@ -218,37 +228,50 @@ struct Writer {
     }
   }
 
-  static OrderedJson write(std::monostate /*nothing*/) { return nullptr; }
-  static OrderedJson write(double number) {
-    return std::isfinite(number) ? OrderedJson(number) : OrderedJson(number_text(number));
+  void write(std::monostate /*nothing*/) { json.Null(); }
+  void write(bool flag) { json.Bool(flag); }
+  void write(int64_t integer) { json.Int64(integer); }
+  void write(uint64_t integer) { json.Uint64(integer); }
+  void write(double number) {
+    std::isfinite(number) ? void(json.Double(number)) : write(number_text(number));
   }
-  static OrderedJson write(Status status) { return name_of(status); }
-  static OrderedJson write(Doubt doubt) { return name_of(doubt); }
+  void write(const std::string& string) {
+    const std::string valid = as_utf8(string, "\uFFFD");
+    json.String(valid.data(), valid.size());
+  }
+  void write(Status status) { write(std::string(name_of(status))); }
+  void write(Doubt doubt) { write(std::string(name_of(doubt))); }
   template <typename... Kinds>
-  static OrderedJson write(const std::variant<Kinds...>& value) {
-    return std::visit([](const auto& held) { return write(held); }, value);
+  void write(const std::variant<Kinds...>& value) {
+    std::visit([this](const auto& held) { this->write(held); }, value);
   }
   template <typename T>
-  static OrderedJson write(const std::optional<T>& value) {
-    return write(*value);
+  void write(const std::optional<T>& value) {
+    write(*value);
   }
   template <typename T>
-  static OrderedJson write(const std::vector<T>& list) {
-    OrderedJson items = OrderedJson::array();
-    for (const T& item : list) items.push_back(write(item));
-    return items;
+  void write(const std::vector<T>& list) {
+    json.StartArray();
+    for (const T& item : list) write(item);
+    json.EndArray();
   }
   template <typename T>
-  static OrderedJson write(const T& value) {
-    if constexpr (kIsPlain<T>) {
-      return value;
+  void write(const T& value) {
+    json.StartObject();
+    if constexpr (requires { typename T::mapped_type; }) {
+      for (const auto& [key, item] : value) write(key), write(item);
     } else {
-      Writer writer;
-      fields(writer, const_cast<T&>(value));  // the field lists are shared with the reader
-      return std::move(writer.json);
+      fields(*this, const_cast<T&>(value));  // the field lists are shared with the reader
     }
+    json.EndObject();
   }
 };
+
+std::string one_line_json(const auto& value) {
+  Writer<rapidjson::Writer<rapidjson::StringBuffer>> writer;
+  writer.write(value);
+  return writer.text.GetString();
+}
 
 struct Reader {
   const Json& json;
@@ -314,31 +337,30 @@ struct Reader {
 }  // namespace
 
 std::string json_before_results(const Report& report, const Digest& digest) {
-  OrderedJson head = {{"schema_version", kReportSchemaVersion}};
-  head.update(Writer::write(report));
-  OrderedJson& summary = head["summary"] = OrderedJson::object();
-  for (const auto& [name, backend] : digest.backends) {
-    for (const auto& [status, count] : backend.counts) summary[name][name_of(status)] = count;
-  }
-  head["findings"] = Writer::write(digest.all_findings.findings());
-  // The results are streamed, so the object is left open for them.
-  std::string text = json_text(head, 2);
-  return text.replace(text.rfind('\n'), 2, ",\n  \"results\": [");
+  std::map<std::string, std::map<Status, int64_t>> summary;
+  for (const auto& [name, backend] : digest.backends) summary[name] = backend.counts;
+  Writer<rapidjson::PrettyWriter<rapidjson::StringBuffer>> head;
+  head.json.SetIndent(' ', 2).StartObject();
+  head.always("schema_version", int64_t{kReportSchemaVersion});
+  fields(head, const_cast<Report&>(report));
+  head.always("summary", summary);
+  head.always("findings", digest.all_findings.findings());
+  head.json.Key("results");
+  head.json.StartArray();
+  return head.text.GetString();
 }
 
 std::string_view json_before_result(bool is_first) { return is_first ? "\n    " : ",\n    "; }
 
-OrderedJson json_of(const Result& result) { return Writer::write(result); }
-OrderedJson json_of(const BackendInfo& backend) { return Writer::write(backend); }
-OrderedJson json_of(const Environment& environment) { return Writer::write(environment); }
-
-std::string result_to_json(const Result& result) { return json_text(json_of(result)); }
+std::string to_json(const Result& result) { return one_line_json(result); }
+std::string to_json(const BackendInfo& backend) { return one_line_json(backend); }
+std::string to_json(const Environment& environment) { return one_line_json(environment); }
 
 std::string report_to_json(const Report& report) {
   std::string text = json_before_results(report, Digest(report.results));
   for (const Result& result : report.results) {
     text += json_before_result(&result == report.results.data());
-    text += result_to_json(result);
+    text += to_json(result);
   }
   return text += kJsonAfterResults;
 }

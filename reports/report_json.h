@@ -13,9 +13,9 @@ struct BadReport : std::runtime_error {
 };
 
 // As report.json holds them.
-OrderedJson json_of(const Result& result);
-OrderedJson json_of(const BackendInfo& backend);
-OrderedJson json_of(const Environment& environment);
+std::string to_json(const Result& result);
+std::string to_json(const BackendInfo& backend);
+std::string to_json(const Environment& environment);
 
 // One result a line, so that line tools and diffs work on it.
 std::string report_to_json(const Report& report);
@@ -23,7 +23,7 @@ std::string report_to_json(const Report& report);
 // The pieces of that text, for results that are not in `report` but only in `digest`.
 std::string json_before_results(const Report& report, const Digest& digest);
 std::string_view json_before_result(bool is_first);
-std::string result_to_json(const Result& result);
+
 inline constexpr std::string_view kJsonAfterResults = "\n  ]\n}\n";
 
 // Writes FOLDER/report.json atomically and returns its path.

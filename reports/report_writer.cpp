@@ -9,9 +9,7 @@ namespace conformance {
 ReportWriter::ReportWriter(const fs::path& folder) : spool_(folder / "report.json") {}
 
 void ReportWriter::add(size_t number, const std::vector<Result>& batch) {
-  Strings lines;
-  lines.reserve(batch.size());
-  for (const Result& result : batch) lines.push_back(result_to_json(result));
+  Strings lines = mapped(batch, [&](const Result& result) { return to_json(result); });
   const std::scoped_lock lock(mutex_);
   for (const Result& result : batch) digest_.add(result);
   waiting_[number] = std::move(lines);

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <string>
 #include <vector>
 
 #include "reports/results/digest.h"

@@ -1,6 +1,5 @@
 #include "reports/snapshot.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "support/text.h"

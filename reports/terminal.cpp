@@ -7,6 +7,7 @@
 
 #include "reports/results/coverage.h"
 #include "reports/results/result_summary.h"
+#include "reports/snapshot.h"
 #include "support/characters.h"
 #include "support/text.h"
 #include "support/text_table.h"
@@ -22,17 +23,13 @@ constexpr std::string_view kGreen = "1;32";
 constexpr std::string_view kYellow = "1;33";
 
 std::string paint(std::string_view text, std::string_view colour, const TerminalStyle& style) {
-  return style.has_colour ? fmt::format("{}{}m{}{}", "\033[", colour, text, "\033[0m")
-                          : std::string(text);
+  return style.has_colour ? fmt::format("\033[{}m{}\033[0m", colour, text) : std::string(text);
 }
 
 std::string scalar_text(const Scalar& scalar) {
   if (const auto* text = std::get_if<std::string>(&scalar)) return printable(*text);
-  if (const auto* flag = std::get_if<bool>(&scalar)) return *flag ? "true" : "false";
-  if (const auto* whole = std::get_if<int64_t>(&scalar)) return fmt::to_string(*whole);
-  if (const auto* whole = std::get_if<uint64_t>(&scalar)) return fmt::to_string(*whole);
   const auto* number = std::get_if<double>(&scalar);
-  if (number == nullptr) return {};
+  if (number == nullptr) return element_text(scalar, DType::Undefined);
   const auto narrow = static_cast<float>(*number);
   return narrow == *number ? number_text(narrow) : number_text(*number);
 }
@@ -119,11 +116,10 @@ std::string format_finding(const Finding& finding, const TerminalStyle& style) {
   for (const auto& [name, value] : finding.shared.attributes) shared.push_back(name + "=" + value);
   if (!finding.shared.input_type.empty()) shared.push_back(finding.shared.input_type + " input");
   shared.insert(shared.end(), finding.shared.flags.begin(), finding.shared.flags.end());
-  Strings opsets;
-  for (const int64_t opset : finding.opsets) opsets.push_back(fmt::to_string(opset));
+
   return fmt::format("{}{}{}  the smallest:\n{}", finding_headline(finding, style),
                      labelled("all have", join(shared, ", ")),
-                     labelled("opsets", join(opsets, ", ")),
+                     labelled("opsets", fmt::to_string(fmt::join(finding.opsets, ", "))),
                      format_result(*finding.results[0], style));
 }
 

@@ -1,23 +1,22 @@
 # From the bottom up. tests/source/test_layers.py holds the includes to this order.
-conformance_library(expectations PUBLIC conformance::results conformance::suites)
+conformance_library(expectations HOT PUBLIC conformance::results conformance::suites)
 conformance_library(config PUBLIC conformance::expectations)
-conformance_library(supervise PUBLIC conformance::config conformance::protocol)
+conformance_library(supervise HOT PUBLIC conformance::config conformance::protocol)
 conformance_library(verdict HOT PUBLIC conformance::config)
 conformance_library(noise HOT PUBLIC conformance::verdict conformance::reference)
 conformance_library(compare HOT
   PUBLIC conformance::noise conformance::reports
   TEST conformance::protocol)
 conformance_library(diagnose PUBLIC conformance::compare)
-conformance_library(evaluate PUBLIC conformance::diagnose conformance::supervise)
-conformance_library(run PUBLIC conformance::evaluate PRIVATE OpenSSL::Crypto)
+conformance_library(evaluate HOT PUBLIC conformance::diagnose conformance::supervise)
+conformance_library(run HOT PUBLIC conformance::evaluate PRIVATE OpenSSL::Crypto)
 conformance_library(gate PUBLIC conformance::reports)
 conformance_library(merge PUBLIC conformance::gate)
 conformance_library(replay PUBLIC conformance::gate conformance::run)
 conformance_library(locate PUBLIC conformance::run)
 conformance_library(reduce PUBLIC conformance::locate)
 conformance_library(commands
-  PUBLIC conformance::merge conformance::replay conformance::reduce
-  PRIVATE CLI11::CLI11)
+  PUBLIC conformance::merge conformance::replay conformance::reduce CLI11::CLI11)
 
 add_executable(conformance commands/main.cpp)
 target_link_libraries(conformance PRIVATE conformance::commands)

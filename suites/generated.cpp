@@ -1,7 +1,6 @@
 #include "suites/generated.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <stdexcept>
 #include <utility>
@@ -38,9 +37,8 @@ std::string base_name(const std::string& suite) { return suite.substr(0, suite.f
 void apply_setting(std::string_view text, int latest_revision, SuiteSettings& settings) {
   const std::string_view key = text.substr(0, text.find('='));
   const std::string_view digits = text.substr(std::min(key.size() + 1, text.size()));
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  const bool is_number = error == std::errc() && end == digits.end();
+  const bool is_number = parse_number<uint64_t>(digits).has_value();
+  const uint64_t number = parse_number<uint64_t>(digits).value_or(0);
   if (key == "revision") {
     settings.revision = digits == "latest" ? latest_revision : static_cast<int>(number);
     require<std::invalid_argument>(

@@ -24,8 +24,7 @@ std::string describe_input(const ValueInfo& input) {
 
 // A name may hold '=' itself, so the model's names decide where it ends.
 std::map<std::string, fs::path> files_by_name(const Strings& assignments, const Graph& graph) {
-  Strings names;
-  for (const ValueInfo& input : graph.inputs) names.push_back(input.name);
+  Strings names = mapped(graph.inputs, &ValueInfo::name);
   for (const Initializer& initializer : graph.initializers) {
     if (initializer.is_default_input) names.push_back(initializer.name);
   }

@@ -50,8 +50,9 @@ void read_tolerances(const fs::path& path, Case& test_case) {
 }
 
 DataSet read_data_set(const fs::path& folder, const Graph& graph) {
-  DataSet data_set{folder.filename(), read_numbered_values(folder, "input", graph.inputs)};
-  Values outputs = read_numbered_values(folder, "output", graph.outputs);
+  const Listing files = list_folder(folder);
+  DataSet data_set{folder.filename(), read_numbered_values(files, "input", graph.inputs)};
+  Values outputs = read_numbered_values(files, "output", graph.outputs);
   if (!outputs.empty()) data_set.stored_outputs = std::move(outputs);
   return data_set;
 }

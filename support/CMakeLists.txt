@@ -3,6 +3,5 @@ add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 conformance_library(support HOT FOLDERS . json process
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json RapidJSON
   PRIVATE utf8proc::utf8proc)
-target_include_directories(conformance_support SYSTEM PRIVATE ${RapidJSON_INCLUDE_DIRS})

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "support/text.h"
-
 namespace conformance {
 namespace {
 
@@ -55,12 +53,12 @@ bool is_plain_text(std::string_view text) {
   return true;
 }
 
-std::string as_utf8(std::string_view name) {
-  std::string valid;
-  while (!name.empty()) {
+std::string as_utf8(std::string_view name, fmt::format_string<uint8_t> spelling) {
+  std::string valid(name.begin(), std::ranges::find_if(name, [](uint8_t c) { return c >= 0x80; }));
+  for (name.remove_prefix(valid.size()); !name.empty();) {
     const std::string_view bytes = take_character(name).bytes;
-    const unsigned char first = bytes[0];
-    valid += bytes.size() == 1 && first >= 0x80 ? fmt::format("%{:02X}", first) : bytes;
+    const bool is_stray = bytes.size() == 1 && (bytes[0] & 0x80) != 0;
+    valid += is_stray ? fmt::format(spelling, static_cast<uint8_t>(bytes[0])) : bytes;
   }
   return valid;
 }

@@ -2,8 +2,7 @@
 
 // What is safe to show of a name or message that came from outside.
 
-#include <string>
-#include <string_view>
+#include "support/text.h"
 
 namespace conformance {
 
@@ -20,7 +19,8 @@ std::string clean_text(std::string_view text);
 // The first line, cleaned, and cut with "..." if it is longer than `most_bytes`.
 std::string one_line(std::string_view text, size_t most_bytes = 200);
 
-// A file's name as JSON can hold it: each byte that is not UTF-8 becomes as in "%E9".
-std::string as_utf8(std::string_view name);
+// A file's name as JSON can hold it: each byte that is not UTF-8 becomes as in "%E9", or whatever
+// else `spelling` makes of it.
+std::string as_utf8(std::string_view name, fmt::format_string<uint8_t> spelling = "%{:02X}");
 
 }  // namespace conformance

@@ -58,12 +58,14 @@ std::string read_file(const fs::path& path, const std::function<void(int64_t)>& 
     if (count == 0) break;
     if (count < 0 && errno != EINTR) fail_with_errno("read", path);
     if (count > 0) filled += count;
+    // It was asked for one byte more.
+    if (count == status.st_size && filled + 1 == contents.size()) break;
   }
   contents.resize(filled);
   return contents;
 }
 
-std::vector<fs::directory_entry> list_folder(const fs::path& path) {
+Listing list_folder(const fs::path& path) {
   std::error_code error;
   const fs::directory_iterator entries(path, error);
   require<FileError>(!error, "cannot list {}: {}", path.native(), error.message());

@@ -20,7 +20,8 @@ std::string read_file(const fs::path& path, const std::function<void(int64_t)>& 
 // A link that leads nowhere is present too.
 inline bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
-std::vector<fs::directory_entry> list_folder(const fs::path& path);
+using Listing = std::vector<fs::directory_entry>;
+Listing list_folder(const fs::path& path);
 
 // Creates missing parent folders.
 void write_file(const fs::path& path, std::string_view contents);

@@ -34,9 +34,7 @@ std::string substitute(std::string_view word, const Details& values) {
 
 // The program shares this worker's stderr, which the runner keeps the end of.
 int run_to_end(std::vector<std::string> words) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
+  std::vector<char*> argv = mapped(words, [&](std::string& word) { return word.data(); });
   argv.push_back(nullptr);
   pid_t child = 0;
   const int error = posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ);
@@ -109,7 +107,7 @@ class CommandBackend : public Backend {
         return reply_with(failure_of(status));
       }
       outcome.outputs.push_back(
-          read_numbered_values(places.at("outputs"), "output", request.outputs));
+          read_numbered_values(list_folder(places.at("outputs")), "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }

@@ -9,7 +9,6 @@
 
 #include "reference/core/require.h"
 #include "support/process/host.h"
-#include "support/standard_output.h"
 
 namespace conformance::cuda {
 namespace {

@@ -14,12 +14,8 @@ std::vector<std::vector<int64_t>> launch_under(Poison poison, const LaunchBuffer
   for (GuardedBuffer* buffer : buffers.outputs) buffer->fill(poison);
   for (GuardedBuffer* buffer : buffers.scratch) buffer->fill(poison);
   launch();
-  std::vector<std::vector<int64_t>> left;
-  left.reserve(buffers.outputs.size());
-  for (const GuardedBuffer* buffer : buffers.outputs) {
-    left.push_back(buffer->elements_holding(poison));
-  }
-  return left;
+  return mapped(buffers.outputs,
+                [&](const GuardedBuffer* buffer) { return buffer->elements_holding(poison); });
 }
 
 Finding unwritten(const BufferSpec& spec, const std::vector<int64_t>& offsets) {
@@ -35,9 +31,7 @@ Findings checked_launch(const LaunchBuffers& buffers, const std::function<void()
   Findings findings;
   const auto suspects = launch_under(Poison::First, buffers, launch);
   if (!std::ranges::all_of(suspects, &std::vector<int64_t>::empty)) {
-    std::vector<Tensor> first_results;
-    first_results.reserve(buffers.outputs.size());
-    for (const GuardedBuffer* output : buffers.outputs) first_results.push_back(output->download());
+    std::vector<Tensor> first_results = mapped(buffers.outputs, &GuardedBuffer::download);
 
     const auto again = launch_under(Poison::Second, buffers, launch);
     for (size_t i = 0; i < suspects.size(); ++i) {

@@ -15,18 +15,19 @@ namespace {
 constexpr std::string_view kOutcomeNames[] = {
     "ok", "unsupported", "compiled", "compile_error", "run_error", "crash", "mismatch"};
 
+bool is_deeper(const Json& json, int64_t levels) {
+  const auto is_too_deep = [&](const Json& item) { return is_deeper(item, levels - 1); };
+  return json.is_structured() && (levels == 0 || std::ranges::any_of(json, is_too_deep));
+}
+
 // Reads a message's header, and turns every way in which it can be broken into a ProtocolError.
 template <typename Read>
 auto with_header(const Message& message, const Read& read) {
-  const auto limit_depth = [](int depth, Json::parse_event_t event, const Json& /*value*/) {
-    const bool opens =
-        event == Json::parse_event_t::object_start || event == Json::parse_event_t::array_start;
-    require_within("json_depth", !opens || depth < json_depth_limit,
-                   "its header is nested more than {} deep", json_depth_limit);
-    return true;
-  };
   try {
-    return read(Json::parse(message.at(0), limit_depth));
+    const Json header = Json::parse(message.at(0));
+    require_within("json_depth", !is_deeper(header, json_depth_limit),
+                   "its header is nested more than {} deep", json_depth_limit);
+    return read(header);
   } catch (const LimitExceeded& error) {
     if (!error.setting.empty()) throw;
     throw ProtocolError(error.what());
@@ -55,7 +56,8 @@ ValueKind kind_from_name(const std::string& name) {
 }
 
 Json type_to_json(const Type& type) {
-  Json json = {{"kind", name_of(type.kind)}};
+  Json json;
+  json["kind"] = name_of(type.kind);
   if (type.dtype != DType::Undefined) json["dtype"] = name_of(type.dtype);
   if (type.shape) json["shape"] = *type.shape;
   if (type.element) json["element"] = type_to_json(*type.element);
@@ -105,8 +107,9 @@ class Parts {
 
 // Adds the outputs to `message`. Empty fields are left out.
 Json outcome_to_json(const Outcome& outcome, Message& message) {
-  Json json = {{"status", kOutcomeNames[static_cast<int>(outcome.kind)]},
-               {"outputs", Json::array()}};
+  Json json;
+  json["status"] = kOutcomeNames[static_cast<int>(outcome.kind)];
+  json["outputs"] = Json::array();
   for (const Values& values : outcome.outputs) {
     Json& kinds = json["outputs"].emplace_back(Json::array());
     for (const Value& value : values) {

@@ -1,6 +1,5 @@
 #include "backends/protocol/wire.h"
 
-#include <algorithm>
 #include <cstring>
 #include <utility>
 

@@ -30,7 +30,8 @@ class RecordedBackend : public Backend {
     for (const DataSet& data_set : request.data_sets) {
       const fs::path folder = recording / data_set.name;
       require<FileError>(fs::is_directory(folder), "{} is missing", folder.string());
-      outcome.outputs.push_back(read_numbered_values(folder, "output", request.outputs));
+      outcome.outputs.push_back(
+          read_numbered_values(list_folder(folder), "output", request.outputs));
     }
     return reply_with(std::move(outcome));
   }

@@ -1,7 +1,6 @@
 #include "reference/core/limit_settings.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
@@ -13,7 +12,7 @@ namespace conformance {
 namespace {
 
 struct Setting {
-  std::string_view name;
+  std::string name;
   int64_t& value;
   int64_t most = INT64_MAX;
 };
@@ -32,11 +31,10 @@ void read_assignment(std::string_view assignment) {
   const size_t sign = std::min(assignment.find('='), assignment.size());
   const std::string_view name = assignment.substr(0, sign);
   const std::string_view digits = assignment.substr(std::min(sign + 1, assignment.size()));
-  double value = 0;
-  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  const double value = parse_number<double>(digits).value_or(0);
   require<std::invalid_argument>(
-      std::ranges::count(settings(), name, &Setting::name) > 0 &&
-          end == digits.data() + digits.size() && value >= 1 && value == std::floor(value),
+      std::ranges::count(settings(), name, &Setting::name) > 0 && value >= 1 &&
+          value == std::floor(value),
       "{} holds '{}'; it takes NAME=N, with commas between, for {} and an integer above 0",
       kLimitsVariable, assignment, join(limit_names(), ", "));
   set_limit(name, value < 0x1p63 ? static_cast<int64_t>(value) : INT64_MAX);
@@ -44,11 +42,7 @@ void read_assignment(std::string_view assignment) {
 
 }  // namespace
 
-std::vector<std::string> limit_names() {
-  std::vector<std::string> names;
-  for (const Setting& setting : settings()) names.emplace_back(setting.name);
-  return names;
-}
+std::vector<std::string> limit_names() { return mapped(settings(), &Setting::name); }
 
 void reset_limits() {
   limits() = default_limits();

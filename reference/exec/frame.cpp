@@ -48,10 +48,7 @@ Frame::Frame(Session& session, const Graph& graph, const Frame* parent)
 
 Values Frame::run(Values inputs) {
   execute(std::move(inputs));
-  Values outputs;
-  outputs.reserve(graph_.outputs.size());
-  for (const ValueInfo& output : graph_.outputs) outputs.push_back(lookup(output.name));
-  return outputs;
+  return mapped(graph_.outputs, [&](const ValueInfo& output) { return lookup(output.name); });
 }
 
 Values Frame::run_function(Values inputs, const std::vector<std::string>& wanted) {

@@ -147,10 +147,7 @@ class Converter {
     node_count_ += protos.size();
     require<LimitExceeded>(node_count_ <= kMostNodes, "the model expands to over {} nodes",
                            kMostNodes);
-    std::vector<Node> converted;
-    converted.reserve(protos.size());
-    for (const auto& proto : protos) converted.push_back(node(proto, opsets, depth));
-    return converted;
+    return mapped(protos, [&](const auto& proto) { return node(proto, opsets, depth); });
   }
 
   Node node(const onnx::NodeProto& proto, const Opsets& opsets, int depth) {

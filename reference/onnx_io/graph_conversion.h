@@ -28,7 +28,4 @@ Attribute attribute_from_proto(const onnx::AttributeProto& proto);
 std::shared_ptr<const Graph> instantiate_function(const onnx::FunctionProto& function,
                                                   const NodeOrigin& caller);
 
-bool defines_attribute(const Schema& schema, const std::string& name);
-bool has_function_body(const Schema& schema);
-
 }  // namespace conformance

@@ -8,7 +8,6 @@
 
 #include "reference/core/limits.h"
 #include "reference/core/require.h"
-#include "reference/core/schema.h"
 #include "reference/onnx_io/graph_conversion.h"
 #include "reference/onnx_io/text_format.h"
 

@@ -171,8 +171,7 @@ Tensor from_fortran_order(const Tensor& stored) {
 
 std::string header_text(std::string_view type, const Shape& shape) {
   std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': (", type);
-  for (const int64_t length : shape) dict += fmt::format("{},", length);
-  dict += "), }";
+  dict += fmt::format("{}{}), }}", fmt::join(shape, ","), shape.empty() ? "" : ",");
   constexpr size_t kPrefix = kMagic.size() + 4;
   dict.append(63 - (kPrefix + dict.size()) % 64, ' ') += '\n';
   require<Unsupported>(dict.size() <= 0xFFFF, "rank {} is too high for .npy", shape.size());

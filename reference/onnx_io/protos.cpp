@@ -3,7 +3,6 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <fstream>
 #include <utility>
@@ -60,10 +59,8 @@ Type tensor_type_from_proto(const TensorType& proto) {
 }
 
 int64_t parse_byte_count(const std::string& key, const std::string& text) {
-  int64_t value = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  require(error == std::errc() && end == text.data() + text.size() && value >= 0,
-          "the external data's {} '{}' is not a number of bytes", key, text);
+  const int64_t value = parse_number<int64_t>(text).value_or(-1);
+  require(value >= 0, "the external data's {} '{}' is not a number of bytes", key, text);
   return value;
 }
 

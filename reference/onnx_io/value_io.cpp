@@ -162,9 +162,9 @@ std::string read_npy_file(const fs::path& path) {
   });
 }
 
-std::vector<fs::path> numbered_files(const fs::path& folder, std::string_view prefix) {
+std::vector<fs::path> numbered_files(const Listing& folder, std::string_view prefix) {
   std::map<size_t, fs::path> found;
-  for (const fs::directory_entry& entry : list_folder(folder)) {
+  for (const fs::directory_entry& entry : folder) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(prefix) || name[prefix.size()] != '_') continue;
     size_t number = 0;
@@ -177,11 +177,11 @@ std::vector<fs::path> numbered_files(const fs::path& folder, std::string_view pr
     require(entry.is_regular_file(unreadable), "{} is not a file, or a link to one",
             entry.path().native());
     require(found.emplace(number, entry).second, "{} holds two files for {} {}; remove one",
-            folder.native(), prefix, number);
+            entry.path().parent_path().native(), prefix, number);
   }
   std::vector<fs::path> files;
   for (auto& [number, path] : found) {
-    require(number == files.size(), "{} holds {} but no {}_{}", folder.native(),
+    require(number == files.size(), "{} holds {} but no {}_{}", path.parent_path().native(),
             path.filename().native(), prefix, files.size());
     files.push_back(std::move(path));
   }
@@ -253,7 +253,7 @@ Values read_value_files(const std::vector<fs::path>& files,
   return values;
 }
 
-Values read_numbered_values(const fs::path& folder, std::string_view prefix,
+Values read_numbered_values(const Listing& folder, std::string_view prefix,
                             const std::vector<ValueInfo>& declared) {
   return read_value_files(numbered_files(folder, prefix), declared);
 }

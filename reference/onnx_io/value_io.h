@@ -24,7 +24,7 @@ Values read_value_files(const std::vector<fs::path>& files, const std::vector<Va
 
 // The same for the files PREFIX_0.pb, PREFIX_1.pb and so on (or .npy) of a folder.
 // Throws InvalidModel if a number is missing or repeated.
-Values read_numbered_values(const fs::path& folder, std::string_view prefix,
+Values read_numbered_values(const Listing& folder, std::string_view prefix,
                             const std::vector<ValueInfo>& declared);
 
 }  // namespace conformance

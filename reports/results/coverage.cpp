@@ -1,6 +1,5 @@
 #include "reports/results/coverage.h"
 
-#include <algorithm>
 #include <map>
 
 #include "reports/results/result_summary.h"

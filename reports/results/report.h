@@ -3,7 +3,6 @@
 // A report in memory. report.schema.json says what each field means.
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -1,7 +1,6 @@
 #include "reports/results/result_summary.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "support/characters.h"
@@ -34,15 +33,11 @@ const OutputDiff* noisiest_output(const Result& result) {
 }
 
 std::string brief_number(double value, int digits) {
-  if (!std::isfinite(value)) return number_text(value);
-  char text[32];
-  return {text,
-          std::to_chars(text, text + sizeof text, value, std::chars_format::general, digits).ptr};
+  return std::isfinite(value) ? fmt::format("{:.{}g}", value, digits) : number_text(value);
 }
 
 Strings diagnosis_ids(const Result& result) {
-  Strings ids;
-  for (const Diagnosis& diagnosis : result.diagnoses) ids.push_back(diagnosis.id);
+  Strings ids = mapped(result.diagnoses, &Diagnosis::id);
   std::ranges::sort(ids);
   ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;

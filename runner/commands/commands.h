@@ -1,6 +1,6 @@
 #pragma once
 
-// A command is one file in this folder, a line here, and a line in the table of command_line.cpp.
+// A command is one file in this folder, a line here, and a line in the table of main.cpp.
 
 #include <CLI/CLI.hpp>
 #include <functional>

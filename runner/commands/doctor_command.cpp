@@ -12,12 +12,12 @@ void print_field(const std::string& name, const std::string& value) {
   if (value.empty()) return;
   std::string label = fmt::format("  {} ", printable(name));
   if (label.size() < kValueColumn) label.resize(kValueColumn, ' ');
-  print(fmt::format("{}{}\n", label, printable(value, std::string(kValueColumn, ' '))));
+  print("{}{}\n", label, printable(value, std::string(kValueColumn, ' ')));
 }
 
 void print_machine() {
   const Environment environment = describe_environment();
-  print(fmt::format("conformance {}\n", environment.tool_version));
+  print("conformance {}\n", environment.tool_version);
   print_field("system", environment.os);
   print_field("cpu", environment.cpu);
   print_field("gpu", environment.gpu.empty() ? "no NVIDIA driver" : environment.gpu);
@@ -50,12 +50,11 @@ bool check_backend(const BackendConfig& backend, const WorkerSettings& settings)
     print_identity(identity);
     return true;
   } catch (const CannotStart& error) {
-    print(fmt::format("{}cannot start{}\n  {}\n", heading,
-                      backend.is_optional ? ", but is optional" : "",
-                      printable(error.what(), "  ")));
+    print("{}cannot start{}\n  {}\n", heading, backend.is_optional ? ", but is optional" : "",
+          printable(error.what(), "  "));
     return backend.is_optional;
   } catch (const std::runtime_error& error) {
-    print(fmt::format("{}cannot start\n  {}\n", heading, printable(error.what(), "  ")));
+    print("{}cannot start\n  {}\n", heading, printable(error.what(), "  "));
     return false;
   }
 }

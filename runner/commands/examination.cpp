@@ -1,9 +1,5 @@
 #include "runner/commands/examination.h"
 
-#include <nlohmann/json.hpp>
-
-#include "reference/core/require.h"
-#include "reports/report_json.h"
 #include "runner/run/plan.h"
 #include "runner/run/provenance.h"
 #include "support/characters.h"
@@ -39,7 +35,7 @@ void Examination::write_json(const std::string& file, const OrderedJson& finding
   write_file_atomically(draft_ / file, json_text(json, 2) + "\n");
   for (const std::string& name : outputs_) fs::remove_all(arguments_.out / name);
   draft_.publish();
-  print(fmt::format("Details: {}\n", printable((arguments_.out / file).string())));
+  print("Details: {}\n", printable((arguments_.out / file).string()));
 }
 
 int until_interrupted(const std::function<int()>& body) {

@@ -3,8 +3,10 @@
 // What the commands `locate` and `reduce` have in common.
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string>
 
+#include "reports/report_json.h"
 #include "runner/locate/probe.h"
 #include "support/json/json_file.h"
 #include "support/output_draft.h"
@@ -38,6 +40,10 @@ class Examination {
   Strings outputs_;
   OutputDraft draft_;
 };
+
+OrderedJson json_of(const auto& part_of_a_report) {
+  return OrderedJson::parse(to_json(part_of_a_report));
+}
 
 // Runs a command's body. An interrupt gives the exit code that `run` has for it.
 int until_interrupted(const std::function<int()>& body);

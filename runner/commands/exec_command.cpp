@@ -67,8 +67,8 @@ int execute_model(const ExecArguments& arguments) {
   for (const fs::path& path : paths) remove_other_format(path);
   print(format_table(rows, "llll"));
   for (const Ambiguity* ambiguity : result.ambiguities) {
-    print(fmt::format("note: the spec is ambiguous here; another reading is that {}\n",
-                      ambiguity->other_reading));
+    print("note: the spec is ambiguous here; another reading is that {}\n",
+          ambiguity->other_reading);
   }
   return kExitAsExpected;
 }

@@ -158,8 +158,8 @@ int run_gate(const GateArguments& arguments) {
   draft.publish();
   if (!ci.junit.empty()) write_file_atomically(ci.junit, gate_to_junit(outcome));
   if (!ci.no_step_summary) append_step_summary(markdown);
-  print(fmt::format("{}Details: {}\n", gate_to_text(outcome),
-                    printable((arguments.run.out / kGateJson).string())));
+  print("{}Details: {}\n", gate_to_text(outcome),
+        printable((arguments.run.out / kGateJson).string()));
   return outcome.passes() ? kExitAsExpected : kExitUnexpected;
 }
 

@@ -91,8 +91,7 @@ int generate_suite(const GenerateArguments& arguments) {
   const Selection selection =
       select_cases({.suites = {suite_with_settings(arguments)}, .jobs = 1},
                    {.case_globs = arguments.case_globs, .operators = arguments.operators});
-  for (const std::string& warning : selection.warnings)
-    print(fmt::format("warning: {}\n", printable(warning)));
+  for (const std::string& warning : selection.warnings) print("warning: {}\n", printable(warning));
   const OutputDraft draft(out);
   int64_t written = 0;
   for (const CaseRef& ref : selection.cases) {
@@ -106,10 +105,10 @@ int generate_suite(const GenerateArguments& arguments) {
     }
   }
   draft.publish();
-  print(fmt::format("Wrote {} to {}\n", counted(written, "case"), printable(out.string())));
+  print("Wrote {} to {}\n", counted(written, "case"), printable(out.string()));
   if (const int64_t left_out = std::ssize(selection.cases) - written; left_out > 0) {
-    print(fmt::format("Left out {} on which correct engines may differ; --all writes them too\n",
-                      counted(left_out, "case")));
+    print("Left out {} on which correct engines may differ; --all writes them too\n",
+          counted(left_out, "case"));
   }
   return written > 0 ? kExitAsExpected : kExitNothingTested;
 }

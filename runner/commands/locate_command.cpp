@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "reports/report_json.h"
 #include "reports/terminal.h"
 #include "runner/commands/commands.h"
 #include "runner/commands/examination.h"
@@ -38,12 +36,12 @@ std::string finding_text(const Location& location, const Graph& graph) {
           location.unjudged.empty() ? "" : " that could be judged", location.culprit->nodes.size());
     case Conclusion::Accumulated:
       return fmt::format(
-          "{}, and no run of nodes leaves its rounding bound: the error is rounding that "
+          "{}, and no subgraph leaves its rounding bound: the error is rounding that "
           "accumulates.{}",
           all_right, drift_text(location.drift));
     case Conclusion::Unexplained:
       return fmt::format(
-          "{}, and no run of nodes fails. That does not clear the backend: the result of the whole "
+          "{}, and no subgraph fails. That does not clear the backend: the result of the whole "
           "model is unexplained.{}",
           all_right, drift_text(location.drift));
     case Conclusion::Incomplete:
@@ -58,7 +56,7 @@ std::string finding_text(const Location& location, const Graph& graph) {
 
 void print_location(const Location& location, const Graph& graph) {
   const Result& whole = location.whole;
-  std::string text = fmt::format("The whole of {} on {}: {}{}{}", whole.case_name, whole.backend,
+  std::string text = fmt::format("{} as a whole, on {}: {}{}{}", whole.case_name, whole.backend,
                                  name_of(whole.status), whole.message.empty() ? "" : ", ",
                                  one_line(whole.message));
   text = fmt::format("{}\n{}\n", printable(text), printable(finding_text(location, graph)));
@@ -118,7 +116,7 @@ int locate_fault(const SubjectArguments& arguments) {
       write_case(location.culprit->subgraph, examination.draft() / "located");
       Strings next = examination.command("reduce");
       next.insert(next.end(), {"--out", arguments.run.out, folder});
-      print(fmt::format("To shrink it into a bug report: {}\n", printable(shell_command(next))));
+      print("To shrink it into a bug report: {}\n", printable(shell_command(next)));
     }
     examination.write_json("locate.json", location_json(location, test_case.model.graph));
     return exit_code_of(location);

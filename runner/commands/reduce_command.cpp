@@ -1,8 +1,6 @@
 
-#include <nlohmann/json.hpp>
 
 #include "reference/core/require.h"
-#include "reports/report_json.h"
 #include "reports/results/result_summary.h"
 #include "reports/terminal.h"
 #include "runner/commands/commands.h"
@@ -82,11 +80,10 @@ void write_reduced(Shrinker& shrinker, const Examination& examination, const fs:
                         bug_report(stored, result, shrinker.probe().backend(), kFolder,
                                    repro_of(stored, shrinker, examination)));
   for (const Node& node : stored.model.graph.nodes) {
-    print(fmt::format("  {}\n", printable(node_text(node))));
+    print("  {}\n", printable(node_text(node)));
   }
-  print(fmt::format("\n{}\nTest folder: {}\nBug report: {}\n",
-                    format_result(result, TerminalStyle::detect()),
-                    printable((out / kFolder).string()), printable((out / kBugReport).string())));
+  print("\n{}\nTest folder: {}\nBug report: {}\n", format_result(result, TerminalStyle::detect()),
+        printable((out / kFolder).string()), printable((out / kBugReport).string()));
 }
 
 int reduce(Examination& examination, const fs::path& out, int64_t most_runs) {

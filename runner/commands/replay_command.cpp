@@ -16,10 +16,9 @@ namespace {
 Report run_again(const Report& recorded, const ReplayArguments& arguments) {
   const RunArguments run = plan_replay(recorded, arguments);
   const StringMap adopted = variables_to_adopt(recorded, run.config);
-  print(fmt::format("Replaying with {}\n", printable(run.config.path().string())));
+  print("Replaying with {}\n", printable(run.config.path().string()));
   for (const auto& [name, value] : adopted) {
-    print(fmt::format("  {}, as in the report\n",
-                      printable(fmt::format("{}={}", name, shell_quote(value)))));
+    print("  {}, as in the report\n", printable(fmt::format("{}={}", name, shell_quote(value))));
   }
   const ScopedVariables scope(adopted);
   Report replayed = run_config(run, KeepResults::Yes).report;

@@ -33,8 +33,8 @@ int finish_with_report(const Report& report, const Digest& digest, const fs::pat
   const int64_t unexpected = digest.unexpected.count;
   const std::string verdict =
       unexpected > 0 ? counted(unexpected, "unexpected result") : "Every result is as expected";
-  print(fmt::format("\n{}{}. Report: {}\n", problem.empty() ? verdict + ". " : "",
-                    describe_coverage(digest), printable((out / "report.json").string())));
+  print("\n{}{}. Report: {}\n", problem.empty() ? verdict + ". " : "", describe_coverage(digest),
+        printable((out / "report.json").string()));
   if (!problem.empty())
     std::fputs(fmt::format("conformance: {}\n", printable(problem, "  ")).c_str(), stderr);
   return exit_code_of(report, digest);

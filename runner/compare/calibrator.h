@@ -2,7 +2,6 @@
 
 // Runs the reference with noise, no more often than the verdicts need.
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -104,8 +104,7 @@ std::vector<Skip> read_skips(const JsonView& json) {
 }
 
 BackendType read_backend_type(const JsonView& json) {
-  Strings names;
-  for (const BackendType& type : backend_types()) names.push_back(type.name);
+  Strings names = mapped(backend_types(), &BackendType::name);
   return *std::ranges::find(backend_types(), json.choice("backend type", names),
                             &BackendType::name);
 }
@@ -219,6 +218,17 @@ std::string resolve_suite(const std::string& suite, const fs::path& folder) {
   return std::ranges::count(builtin_suite_names(), suite) > 0 ? suite
                                                               : absolute_from(folder, suite);
 }
+
+const std::string& ConfigFile::bytes() const {
+  if (*bytes_) return **bytes_;
+  require<UsageError>(
+      fs::exists(path_) && !fs::is_directory(path_),
+      "the config {} is not a file; pass one such as configs/default.json to --config",
+      path_.string());
+  return bytes_->emplace(read_file(path_));
+}
+
+std::string ConfigFile::text() const { return decode_text(bytes(), path_); }
 
 Config load_config(const ConfigFile& file) {
   const fs::path& path = file.path();

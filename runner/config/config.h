@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "runner/config/config_file.h"
 #include "runner/config/tolerance.h"
 #include "runner/expectations/expectations.h"
 
@@ -48,6 +47,27 @@ struct Config {
   int64_t memory_limit_mb = 0;  // 0: a share of the machine's
   int64_t max_elements = 32;
   StringMap variables;  // those of the environment that it read
+};
+
+// A config's file. It is read on first use and never again, by this object or any copy of it, so
+// it may be a pipe, and may be moved or edited during a run.
+class ConfigFile {
+ public:
+  ConfigFile() = default;
+  explicit ConfigFile(fs::path path) : path_(std::move(path)) {}
+
+  bool empty() const { return path_.empty(); }
+  // As it was typed.
+  const fs::path& path() const { return path_; }
+
+  // Both throw UsageError or FileError.
+  const std::string& bytes() const;
+  std::string text() const;
+
+ private:
+  fs::path path_;
+  std::shared_ptr<std::optional<std::string>> bytes_ =
+      std::make_shared<std::optional<std::string>>();
 };
 
 // Also puts its limits in force. What it throws names the file, the place and the remedy.

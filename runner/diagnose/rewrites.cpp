@@ -1,9 +1,7 @@
 #include "runner/diagnose/rewrites.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
-#include <optional>
 
 #include "reference/onnx_io/schemas.h"
 #include "reports/results/findings.h"

@@ -17,9 +17,7 @@ std::vector<size_t> wrong_tensors(const Observation& observation) {
 }
 
 Shape permuted(const Shape& shape, const Index& order) {
-  Shape result;
-  for (const int64_t axis : order) result.push_back(shape[axis]);
-  return result;
+  return mapped(order, [&](const int64_t axis) { return shape[axis]; });
 }
 
 // The offset in a tensor of what its transpose holds at `offset`.

@@ -4,12 +4,25 @@
 
 #include "reference/onnx_io/operator_names.h"
 #include "runner/evaluate/attempt_results.h"
-#include "runner/evaluate/request.h"
 #include "support/process/interrupt.h"
 #include "support/stopwatch.h"
 
 namespace conformance {
 namespace {
+
+// Without the stored outputs, which no backend may see.
+protocol::Request make_request(const std::string& suite, const std::string& name,
+                               const Case& test_case) {
+  protocol::Request request{.suite = suite,
+                            .case_name = name,
+                            .model = test_case.model_bytes,
+                            .inputs = test_case.model.graph.inputs,
+                            .outputs = test_case.model.graph.outputs};
+  for (const DataSet& data_set : test_case.data_sets) {
+    request.data_sets.push_back({data_set.name, data_set.inputs});
+  }
+  return request;
+}
 
 // The crash stays the verdict either way: a gate that let it pass would hide a real fault.
 void note_retry(bool repeated, std::vector<Result>& results) {

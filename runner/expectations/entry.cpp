@@ -26,9 +26,7 @@ std::vector<Status> read_statuses(const JsonView& view) {
 }
 
 Strings names_of(const std::vector<Status>& statuses) {
-  Strings names;
-  for (const Status status : statuses) names.emplace_back(name_of(status));
-  return names;
+  return mapped(statuses, [](Status status) { return std::string(name_of(status)); });
 }
 
 bool can_be_diagnosed(Status status) {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <optional>
-#include <vector>
+
+#include "support/text.h"
 
 namespace conformance::json5 {
 namespace {
@@ -70,12 +71,7 @@ Tokens list_of(std::string_view text, std::string_view key) {
 }
 
 std::string double_quoted(std::string_view item) {
-  std::string text = "\"";
-  for (const char c : item) {
-    if (c == '"' || c == '\\') text += '\\';
-    text += c;
-  }
-  return text + '"';
+  return '"' + replace_all(replace_all(std::string(item), "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
 std::string newline_of(std::string_view text) { return text.find("\r\n") == kNone ? "\n" : "\r\n"; }

@@ -141,10 +141,8 @@ std::string gate_to_text(const GateOutcome& outcome) {
   for (const Section& section : kSections) {
     text += text_list(section.title, section_lines(outcome, section.kind));
   }
-  Strings differences;
-  for (const Difference& difference : outcome.environment_changes) {
-    differences.push_back(describe(difference));
-  }
+  Strings differences = mapped(outcome.environment_changes,
+                               [&](const Difference& difference) { return describe(difference); });
   text += text_list("What differs", differences, differences.size());
   text += text_list("Warnings", outcome.warnings, outcome.warnings.size());
   if (const std::string repro = first_repro(outcome); !repro.empty()) {

@@ -1,10 +1,8 @@
 #include "runner/locate/locate.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "reference/core/require.h"
 #include "runner/verdict/magnitude.h"
 #include "support/characters.h"
 

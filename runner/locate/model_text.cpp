@@ -7,11 +7,9 @@
 namespace conformance {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr int64_t kMostShown = 64;
 
-std::string element_text(const Tensor& tensor, int64_t offset) {
+std::string literal_text(const Tensor& tensor, int64_t offset) {
   const DType dtype = tensor.dtype();
   if (dtype == DType::String) return fmt::format("\"{}\"", tensor.string(offset));
   if (dtype == DType::Float64) return number_text(tensor.number(offset));
@@ -22,16 +20,16 @@ std::string element_text(const Tensor& tensor, int64_t offset) {
 
 std::string elements_text(const Tensor& tensor) {
   const Tensor parts = tensor.components();
-  Words words;
+  Strings words;
   for (int64_t i = 0; i < std::min(parts.size(), kMostShown); ++i) {
-    words.push_back(element_text(parts, i));
+    words.push_back(literal_text(parts, i));
   }
   if (parts.size() > kMostShown) words.emplace_back("...");
   return fmt::format("{{{}}}", join(words, ", "));
 }
 
 std::string attribute_text(const Attribute& attribute) {
-  Words words;
+  Strings words;
   for (const int64_t value : attribute.integers) words.push_back(fmt::to_string(value));
   for (const double value : attribute.numbers)
     words.push_back(number_text(static_cast<float>(value)));
@@ -53,8 +51,7 @@ std::string attribute_text(const Attribute& attribute) {
 }  // namespace
 
 std::string node_text(const Node& node) {
-  Words attributes(node.attributes.size());
-  std::ranges::transform(node.attributes, attributes.begin(), attribute_text);
+  const Strings attributes = mapped(node.attributes, attribute_text);
   return fmt::format("{} = {}{}{}{} ({})", join(node.outputs, ", "), node.domain,
                      node.domain.empty() ? "" : ".", node.op,
                      attributes.empty() ? "" : fmt::format(" <{}>", join(attributes, ", ")),

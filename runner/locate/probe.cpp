@@ -11,8 +11,7 @@ namespace conformance {
 namespace {
 
 const BackendConfig& only_backend(const Config& config) {
-  Strings names;
-  for (const BackendConfig& backend : config.backends) names.push_back(backend.name);
+  Strings names = mapped(config.backends, &BackendConfig::name);
   require<UsageError>(!names.empty(), "there is no backend to examine; add one to {}",
                       config.path.string());
   require<UsageError>(names.size() == 1, "choose one backend with --backend: {}",

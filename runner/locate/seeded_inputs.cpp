@@ -1,7 +1,6 @@
 #include "runner/locate/seeded_inputs.h"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "reference/core/require.h"
@@ -14,14 +13,10 @@ namespace {
 // "2x3"; empty if it is anything else.
 Shape parse_lengths(std::string_view text) {
   Shape shape;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data();; ++at) {
-    int64_t length = -1;
-    at = std::from_chars(at, end, length).ptr;
-    if (length < 0 || (at != end && *at != 'x')) return {};
-    shape.push_back(length);
-    if (at == end) return shape;
+  for (const std::string_view length : split_at(text, 'x')) {
+    if (shape.emplace_back(parse_number<int64_t>(length).value_or(-1)) < 0) return {};
   }
+  return shape;
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "runner/locate/subject.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "reference/core/require.h"

@@ -30,8 +30,7 @@ std::string symptom(const Result& result) {
 std::string title(const Case& test_case, const Result& result) {
   constexpr size_t kMostNamed = 4;
   const std::vector<Node>& nodes = test_case.model.graph.nodes;
-  Strings operators;
-  for (const Node& node : nodes) operators.push_back(markdown_text(node.op));
+  Strings operators = mapped(nodes, [&](const Node& node) { return markdown_text(node.op); });
   const std::string what = nodes.empty() || nodes.size() > kMostNamed
                                ? "A model of " + counted(std::ssize(nodes), "node")
                                : join(operators, " + ");

@@ -2,7 +2,6 @@
 #include <set>
 #include <utility>
 
-#include "reference/core/require.h"
 #include "runner/locate/subgraphs.h"
 #include "runner/reduce/shrinker.h"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "reports/results/report.h"
 #include "runner/run/arguments.h"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "runner/config/config_file.h"
+#include "runner/config/config.h"
 #include "support/text.h"
 
 namespace conformance {

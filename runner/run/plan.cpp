@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "reference/core/limits.h"
@@ -28,10 +27,8 @@ int64_t default_memory_limit_mb(int64_t jobs) {
 
 int64_t parse_max_elements(const std::string& text) {
   if (text == "all") return INT64_MAX;
-  int64_t count = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  require<UsageError>(error == std::errc() && *end == '\0' && count >= 0,
-                      "--max-elements takes an integer or 'all', not '{}'", text);
+  const int64_t count = parse_number<int64_t>(text).value_or(-1);
+  require<UsageError>(count >= 0, "--max-elements takes an integer or 'all', not '{}'", text);
   return count;
 }
 

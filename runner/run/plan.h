@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "runner/config/config.h"
 #include "runner/run/arguments.h"
 #include "runner/supervise/worker.h"

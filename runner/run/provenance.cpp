@@ -10,7 +10,6 @@
 
 #include "reference/onnx_io/schemas.h"
 #include "runner/config/variables.h"
-#include "support/process/host.h"
 #include "support/text.h"
 
 namespace conformance {

@@ -1,7 +1,6 @@
 #include "runner/run/selection.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <mutex>
 #include <set>
@@ -78,8 +77,7 @@ void keep_matching(const Strings& globs, Selection& selection) {
     return true;
   });
   if (unused.empty()) return;
-  Strings names;
-  for (const CaseRef& ref : all) names.push_back(ref.name);
+  Strings names = mapped(all, &CaseRef::name);
   for (const std::string& glob : unused) {
     selection.warnings.push_back(
         fmt::format("-k '{}' matches no case. It is a glob on the whole name, as in '*pool*'; the "
@@ -118,11 +116,10 @@ void keep_using(const Strings& wanted, int jobs, Selection& selection) {
 }
 
 Shard parse_shard(const std::string& text) {
-  Shard shard{0, 0};
-  const char* end = text.data() + text.size();
-  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
-  const bool is_whole = *slash == '/' && std::from_chars(slash + 1, end, shard.count).ptr == end;
-  require<UsageError>(is_whole && 1 <= shard.index && shard.index <= shard.count,
+  const size_t slash = text.find('/');
+  Shard shard{parse_number<int64_t>(text.substr(0, slash)).value_or(0),
+              parse_number<int64_t>(text.substr(slash + 1)).value_or(0)};
+  require<UsageError>(slash != std::string::npos && 1 <= shard.index && shard.index <= shard.count,
                       "--shard takes I/N with I from 1 to N, such as 2/4, not '{}'", text);
   return shard;
 }

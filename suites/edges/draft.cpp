@@ -6,7 +6,6 @@
 
 #include "reference/core/require.h"
 #include "reference/onnx_io/model_writer.h"
-#include "reference/onnx_io/schema_attributes.h"
 #include "reference/onnx_io/schemas.h"
 #include "reference/reference.h"
 #include "suites/generated.h"
@@ -91,7 +90,9 @@ void Draft::outputs(int64_t count) {
 
 void Draft::expose() { exposed_.push_back(output()); }
 
-bool Draft::takes_attribute(std::string_view name) { return has_attribute(*last().schema, name); }
+bool Draft::takes_attribute(std::string_view name) {
+  return defines_attribute(*last().schema, std::string(name));
+}
 
 bool Draft::takes_input(std::string_view name) {
   return std::ranges::count(last().schema->inputs, name, &Schema::Parameter::name) > 0;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "suites/generated.h"
 
 namespace conformance {

@@ -66,11 +66,7 @@ std::vector<JsonView> JsonView::items() const {
   return views;
 }
 
-std::vector<std::string> JsonView::texts() const {
-  std::vector<std::string> all;
-  for (const JsonView& item : items()) all.push_back(item.text());
-  return all;
-}
+std::vector<std::string> JsonView::texts() const { return mapped(items(), &JsonView::text); }
 
 JsonView JsonView::member(const std::string& key, const Json& value) const {
   return {value, file_, place_.empty() ? key : fmt::format("{}.{}", place_, key)};

@@ -77,9 +77,7 @@ std::string shell_quote(std::string_view word) {
 }
 
 std::string shell_command(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_quote);
-  return join(quoted, " ");
+  return join(mapped(words, shell_quote), " ");
 }
 
 std::string signal_name(int signal) {

@@ -8,14 +8,39 @@
 
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <mutex>
+#include <set>
 
 #include "support/process/host.h"
-#include "support/process/process_table.h"
+
 #include "support/require.h"
 
 namespace conformance {
 namespace {
+
+// `root` and every process below it now, but for the trees of `left_out`.
+std::vector<pid_t> process_tree(pid_t root, const std::set<pid_t>& left_out = {}) {
+  std::vector<pid_t> tree = {root};
+  for (size_t i = 0; i < tree.size(); ++i) {
+    std::error_code has_ended;
+    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", tree[i]), has_ended);
+         !has_ended && thread != fs::directory_iterator(); thread.increment(has_ended)) {
+      std::ifstream children(thread->path() / "children");
+      for (pid_t child = 0; children >> child;) {
+        if (!left_out.contains(child)) tree.push_back(child);
+      }
+    }
+  }
+  return tree;
+}
+
+int64_t resident_bytes_of(pid_t process) {
+  int64_t all_pages = 0;
+  int64_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> all_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
 
 // Orphans come to their nearest subreaper: the worker while it lives, then this process. So
 // whatever is below this process, and below none of the children that it wants, is a stray, even
@@ -28,7 +53,7 @@ class Children {
   Children() {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     // Inherited ones, such as the `tee` of a shell's process substitution.
-    for (const ProcessInfo& process : process_tree(getpid())) wanted.insert(process.pid);
+    for (const pid_t process : process_tree(getpid())) wanted.insert(process);
     wanted.erase(getpid());
   }
 
@@ -36,12 +61,12 @@ class Children {
     // A process stuck in a driver cannot be killed, and must not hang the run.
     constexpr int kMostRounds = 1000;
     for (int round = 0; round < kMostRounds; ++round) {
-      const std::vector<ProcessInfo> tree = process_tree(getpid(), wanted);
+      const std::vector<pid_t> tree = process_tree(getpid(), wanted);
       if (tree.size() <= 1) return;
       bool all_reaped = true;
-      for (size_t i = 1; i < tree.size(); ++i) kill(tree[i].pid, SIGKILL);
+      for (size_t i = 1; i < tree.size(); ++i) kill(tree[i], SIGKILL);
       for (size_t i = 1; i < tree.size(); ++i) {
-        all_reaped = waitpid(tree[i].pid, nullptr, WNOHANG) > 0 && all_reaped;
+        all_reaped = waitpid(tree[i], nullptr, WNOHANG) > 0 && all_reaped;
       }
       if (!all_reaped) usleep(2000);
     }
@@ -64,8 +89,7 @@ Strings environment_with(const StringMap& added) {
 }
 
 std::vector<char*> pointers_to(Strings& words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
+  std::vector<char*> pointers = mapped(words, [](std::string& word) { return word.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }
@@ -152,7 +176,7 @@ std::optional<int> Process::status() {
 
 int64_t Process::resident_bytes() const {
   int64_t total = 0;
-  for (const ProcessInfo& process : process_tree(pid_)) total += process.resident_bytes;
+  for (const pid_t process : process_tree(pid_)) total += resident_bytes_of(process);
   return total;
 }
 

@@ -74,7 +74,7 @@ def test_whole_numbers_may_have_a_point_or_an_exponent(tmp_path):
     ("saved", "message"),
     [
         ('{"suites": ["größe"]}'.encode("cp1252"), "config.json:1:16: not valid JSON"),
-        (b'{"suites": ["C:\\cases"]}', "config.json:1:17: not valid JSON"),
+        (b'{"suites": ["C:\\cases"]}', "config.json:1:16: not valid JSON"),
         (b"{}\n\n\0\0\0", "save it as UTF-8"),
         (b'{"suites": ["cases\\u0000old"]}', "config.json: suites[0] holds a NUL"),
         (b'{"skip": {"a": "${UNSET_NAME}"}}', "config.json: skip.a: the environment variable"),

@@ -65,11 +65,9 @@ class GraphLowering {
   }
 
   void add_node(const Node& node) {
-    std::vector<std::optional<View>> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const std::string& name : node.inputs) {
-      inputs.push_back(name.empty() ? std::nullopt : std::optional(view_of(name)));
-    }
+    std::vector<std::optional<View>> inputs = mapped(node.inputs, [&](const std::string& name) {
+      return name.empty() ? std::nullopt : std::optional(view_of(name));
+    });
     const size_t first_new_buffer = program_.buffers.size();
     Site site(node, std::move(inputs), program_);
     const View output = lowering_of(node)(site);

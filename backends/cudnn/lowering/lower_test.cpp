@@ -70,13 +70,13 @@ TEST(Lower, GivesTheOfficialOutputsUnderTheModelOfTheLibraries) {
     const Model model = parse_model(read_file(folder / "model.onnx"));
     Program program;
     try {
-      program = lower(model, read_numbered_values(data, "input", model.graph.inputs));
+      program = lower(model, read_numbered_values(list_folder(data), "input", model.graph.inputs));
     } catch (const Unsupported&) {
       continue;
     }
     ++lowered;
     const Values actual = run_on_the_model(program);
-    const Values expected = read_numbered_values(data, "output", model.graph.outputs);
+    const Values expected = read_numbered_values(list_folder(data), "output", model.graph.outputs);
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t i = 0; i < actual.size(); ++i)
       expect_close(actual[i].tensor(), expected[i].tensor());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "backends/kernels/operators/fraction.h"
 #include "backends/kernels/operators/operators.h"

@@ -57,8 +57,7 @@ Planner::Operands Planner::add_graph(const Graph& graph, const Operands& inputs)
     scope[graph.inputs[i].name] = inputs[i];
   }
   for (const Node& node : graph.nodes) {
-    Operands arguments;
-    for (const std::string& name : node.inputs) arguments.push_back(scope[name]);
+    Operands arguments = mapped(node.inputs, [&](const std::string& name) { return scope[name]; });
     try {
       Derived unused;
       const Operands results = user_kernels_.covers(node) ? add_users(graph, node, arguments)
@@ -72,9 +71,7 @@ Planner::Operands Planner::add_graph(const Graph& graph, const Operands& inputs)
       fail("{}: {}", describe(node), error.what());
     }
   }
-  Operands outputs;
-  for (const ValueInfo& output : graph.outputs) outputs.push_back(scope[output.name]);
-  return outputs;
+  return mapped(graph.outputs, [&](const ValueInfo& output) { return scope[output.name]; });
 }
 
 Planner::Operands Planner::add_generated(const Node& node, const Operands& inputs,

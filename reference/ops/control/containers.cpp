@@ -90,8 +90,7 @@ Outputs sequence_length(const Call& call) {
 }
 
 Outputs concat_from_sequence(const Call& call) {
-  std::vector<Tensor> parts;
-  for (const Value& item : call.value(0).items()) parts.push_back(item.tensor());
+  std::vector<Tensor> parts = mapped(call.value(0).items(), &Value::tensor);
   require(!parts.empty(), "the sequence must not be empty");
   const int64_t axis = call.integer("axis");
   return {call.flag("new_axis") ? stack(parts, axis) : concatenate(parts, axis)};

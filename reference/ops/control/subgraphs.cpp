@@ -1,4 +1,3 @@
-#include <climits>
 
 #include "reference/ops/control/bodies.h"
 #include "reference/ops/control/control.h"

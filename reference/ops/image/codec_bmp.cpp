@@ -1,5 +1,4 @@
 #include <bit>
-#include <cstdlib>
 
 #include "reference/ops/image/codecs.h"
 

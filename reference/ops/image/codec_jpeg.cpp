@@ -1,5 +1,4 @@
 #include <csetjmp>
-#include <cstdio>
 #include <vector>
 
 #include "reference/ops/image/codecs.h"

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <functional>
 #include <utility>
-#include <vector>
 
 #include "reference/geometry/broadcast.h"
 #include "reference/ops/kernel.h"

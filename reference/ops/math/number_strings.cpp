@@ -17,27 +17,19 @@ std::string characters_of(Arguments... arguments) {
   return {buffer, std::to_chars(buffer, buffer + sizeof buffer, arguments...).ptr};
 }
 
-template <typename Parsed>
-std::optional<Parsed> parse_all(std::string_view text) {
-  Parsed value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 // Reading a float32 through a double would round twice. The wider types catch what is out of range.
 std::optional<double> parse_float(std::string_view text, DType to) {
   if (to == DType::Float32) {
-    if (const auto value = parse_all<float>(text)) return *value;
+    if (const auto value = parse_number<float>(text)) return *value;
   }
-  if (const auto value = parse_all<double>(text)) return value;
-  if (const auto value = parse_all<long double>(text)) return static_cast<double>(*value);
+  if (const auto value = parse_number<double>(text)) return value;
+  if (const auto value = parse_number<long double>(text)) return static_cast<double>(*value);
   return std::nullopt;
 }
 
 std::optional<Wide> parse_integer(std::string_view text) {
-  if (const auto value = parse_all<int64_t>(text)) return *value;
-  if (const auto value = parse_all<uint64_t>(text)) return *value;
+  if (const auto value = parse_number<int64_t>(text)) return *value;
+  if (const auto value = parse_number<uint64_t>(text)) return *value;
   return std::nullopt;
 }
 

@@ -107,9 +107,7 @@ Number log_of_sum(const Call& call, const Lane& lane) {
 }
 
 Number log_of_exponentials(const Call& /*call*/, const Lane& lane) {
-  std::vector<Real> reals;
-  reals.reserve(lane.size());
-  for (const Number& x : lane) reals.push_back(x.real);
+  std::vector<Real> reals = mapped(lane, &Number::real);
   return log_sum_exp(reals);
 }
 

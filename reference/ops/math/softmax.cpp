@@ -100,10 +100,8 @@ std::vector<Real> log_softmax(const std::vector<Real>& lane) {
   const Real peak = peak_of(lane);
   if (!std::isfinite(peak.value)) return without_finite_peak(lane, peak);
   const Real log_sum = log_of_shifted_sum(lane, peak);
-  std::vector<Real> result;
-  result.reserve(lane.size());
-  for (const Real x : lane) result.push_back(x - Real(peak.value, 0, peak.precision) - log_sum);
-  return result;
+  return mapped(lane,
+                [&](const Real x) { return x - Real(peak.value, 0, peak.precision) - log_sum; });
 }
 
 std::vector<Real> log_softmax_without_bounds(const std::vector<Real>& lane) {

@@ -1,6 +1,5 @@
 #include "reference/ops/ml/forest.h"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>

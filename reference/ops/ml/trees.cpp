@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <climits>
 #include <cmath>
 
 #include "reference/numeric/arithmetic.h"

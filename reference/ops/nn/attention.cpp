@@ -1,5 +1,3 @@
-#include "reference/ops/nn/attention.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +6,7 @@
 #include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/heads.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/tensor/movement.h"
 
 namespace conformance {

@@ -3,7 +3,7 @@
 #include "reference/numeric/functions.h"
 #include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
-#include "reference/ops/nn/normalization.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/result_writer.h"
 #include "reference/ops/nn/statistics.h"
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "reference/numeric/arithmetic.h"
-#include "reference/ops/nn/algebra.h"
+#include "reference/ops/nn/kernels.h"
 
 namespace conformance {
 namespace {

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "reference/numeric/arithmetic.h"
-#include "reference/ops/nn/algebra.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/product.h"
 #include "reference/ops/tensor/movement.h"
 
@@ -43,9 +43,7 @@ struct Equation {
   std::map<int64_t, int64_t> lengths;
 
   Shape shape_of(const Labels& labels) const {
-    Shape shape;
-    for (const int64_t label : labels) shape.push_back(lengths.at(label));
-    return shape;
+    return mapped(labels, [&](const int64_t label) { return lengths.at(label); });
   }
 
   // A repeated label takes the diagonal. Between terms, a length of 1 broadcasts.
@@ -168,11 +166,9 @@ Tensor contract_pair(const Call& call, const Equation& equation, int64_t depth) 
                         .columns = element_count(equation.shape_of(columns)),
                         .depth = depth,
                         .precision = call.precision()};
-  std::vector<int64_t> order;
-  order.reserve(stored.size());
-  for (const int64_t label : equation.output) {
-    order.push_back(std::ranges::find(stored, label) - stored.begin());
-  }
+  std::vector<int64_t> order = mapped(equation.output, [&](const int64_t label) {
+    return std::ranges::find(stored, label) - stored.begin();
+  });
   return transpose(multiply(call, product, call.tensor(0).dtype()), order);
 }
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "reference/numeric/functions.h"
-#include "reference/ops/nn/attention.h"
 #include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/heads.h"
+#include "reference/ops/nn/kernels.h"
 
 namespace conformance {
 namespace {

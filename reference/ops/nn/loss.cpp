@@ -1,11 +1,10 @@
-#include "reference/ops/nn/loss.h"
-
 #include <optional>
 
 #include "reference/geometry/axes.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/math/softmax.h"
 #include "reference/ops/nn/checks.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/statistics.h"
 
 namespace conformance {

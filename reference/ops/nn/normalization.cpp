@@ -1,13 +1,11 @@
-#include "reference/ops/nn/normalization.h"
-
 #include <algorithm>
-#include <cmath>
 
 #include "reference/geometry/axes.h"
 #include "reference/geometry/broadcast.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/statistics.h"
 
 namespace conformance {

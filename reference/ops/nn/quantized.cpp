@@ -1,11 +1,10 @@
-#include "reference/ops/nn/quantized.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "reference/geometry/broadcast.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/nn/conv.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/matmul.h"
 
 namespace conformance {

@@ -1,7 +1,6 @@
-#include "reference/ops/nn/recurrent.h"
-
 #include <cmath>
 
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/recurrence.h"
 
 namespace conformance {

@@ -1,12 +1,7 @@
 #include "reference/ops/families.h"
-#include "reference/ops/nn/algebra.h"
-#include "reference/ops/nn/attention.h"
 #include "reference/ops/nn/conv.h"
-#include "reference/ops/nn/loss.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/matmul.h"
-#include "reference/ops/nn/normalization.h"
-#include "reference/ops/nn/quantized.h"
-#include "reference/ops/nn/recurrent.h"
 
 namespace conformance {
 

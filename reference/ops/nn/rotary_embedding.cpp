@@ -1,8 +1,8 @@
 #include "reference/geometry/broadcast.h"
 #include "reference/numeric/arithmetic.h"
-#include "reference/ops/nn/attention.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/heads.h"
+#include "reference/ops/nn/kernels.h"
 #include "reference/ops/tensor/movement.h"
 
 namespace conformance {

@@ -1,7 +1,6 @@
 #include "reference/ops/tensor/indexing.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "reference/geometry/axes.h"

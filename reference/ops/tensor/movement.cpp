@@ -1,6 +1,5 @@
 #include "reference/ops/tensor/movement.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "reference/core/require.h"

@@ -86,8 +86,7 @@ void copy_row(TensorBuilder& y, int64_t to, const Tensor& x, int64_t from, const
 Tensor padded(const Call& call, std::vector<PaddedAxis> axes, PadMode mode, const Tensor* fill) {
   const Tensor& x = call.tracked(0);
   if (axes.empty()) return x;
-  Shape shape;
-  for (const PaddedAxis& axis : axes) shape.push_back(axis.output());
+  Shape shape = mapped(axes, &PaddedAxis::output);
   TensorBuilder y(x.dtype(), shape);
   if (y.size() == 0) return std::move(y).finish();
   require(mode == PadMode::Constant || x.size() > 0, "only a constant can pad an empty tensor");

@@ -124,8 +124,7 @@ Outputs col2im(const Call& call) {
   require(blocks.output_plane_size() == x.dim(2), "the image holds {}, but the input has {}",
           counted(blocks.output_plane_size(), "block"), x.dim(2));
 
-  Shape grid;
-  for (const WindowAxis& axis : blocks.axes) grid.push_back(axis.output);
+  Shape grid = mapped(blocks.axes, &WindowAxis::output);
   std::vector<Update> updates;
   Index place(grid.size());
   Index tap(grid.size());

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <climits>
 #include <unordered_map>
 
 #include "reference/numeric/arithmetic.h"

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "reference/geometry/broadcast.h"
 #include "reference/numeric/arithmetic.h"

@@ -1,7 +1,5 @@
 // Operators that read an image between its pixels, or by boxes.
 
-#include <algorithm>
-
 #include "suites/edges/recipe.h"
 
 namespace conformance::edges {

@@ -1,4 +1,3 @@
-#include <utility>
 
 #include "suites/edges/recipe.h"
 #include "support/text.h"

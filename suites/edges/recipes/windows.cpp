@@ -1,7 +1,6 @@
 // Pooling and convolution with all attributes at once. sweep.cpp takes one axis exhaustively.
 
 #include <algorithm>
-#include <utility>
 
 #include "suites/edges/recipe.h"
 
