@@ -65,8 +65,17 @@ def _stage_library(build: Path, tree: Path) -> None:
 
     whole = folder / "reference.o"
     parts = sorted((build / "reference").glob("libconformance_*.a"))
-    needed_of_support = ["--no-whole-archive", build / "support" / "libconformance_support.a"]
-    binutil("ld", "--relocatable", "--output", whole, "--whole-archive", *parts, *needed_of_support)
+    support = build / "support" / "libconformance_support.a"  # only what the reference needs of it
+    binutil(
+        "ld",
+        "--relocatable",
+        "--output",
+        whole,
+        "--whole-archive",
+        *parts,
+        "--no-whole-archive",
+        support,
+    )
     rename_in_object(whole)
     forget_toolchain(whole)
     binutil("ar", "rcsD", folder / "libconformance_reference.a", whole)

@@ -36,6 +36,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     fail<FileError>("{}: not valid JSON: {}", place_of(end), GetParseError_En(result.Code()));
   }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON calls these by name
   bool Null() { return add(nullptr); }
   bool Bool(bool flag) { return add(flag); }
   bool String(const char* text, size_t length, bool) { return add(std::string(text, length)); }
@@ -54,6 +55,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
   bool StartArray() { return open(Json::array()); }
   bool EndObject(size_t) { return open_.pop_back(), true; }
   bool EndArray(size_t) { return open_.pop_back(), true; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   bool add(Json value) {

@@ -1,4 +1,4 @@
-"""Every include of the C++ source points down the layers, so that no two folders need each other."""
+"""Every include of the C++ source points down the layers, so that none closes a circle."""
 
 import re
 import subprocess
@@ -9,17 +9,40 @@ import pytest
 from tests.support.product import BUILD, ROOT
 
 # From the bottom up. A layer is a folder, with those in it that are not listed themselves.
-LAYERS = """
-    support
-    reference/core reference/numeric reference/geometry reference/onnx_io reference/exec
-    reference/ops reference
-    backends/protocol backends/device backends/cuda_runtime backends/kernels backends
-    suites reports/results reports
-    runner/expectations runner/config runner/supervise runner/verdict runner/noise runner/compare
-    runner/diagnose runner/evaluate runner/run
-    runner/gate runner/merge runner/replay runner/locate runner/reduce runner/commands
-    fuzz
-""".split()
+LAYERS = [
+    "support",
+    "reference/core",
+    "reference/numeric",
+    "reference/geometry",
+    "reference/onnx_io",
+    "reference/exec",
+    "reference/ops",
+    "reference",
+    "backends/protocol",
+    "backends/device",
+    "backends/cuda_runtime",
+    "backends/kernels",
+    "backends",
+    "suites",
+    "reports/results",
+    "reports",
+    "runner/expectations",
+    "runner/config",
+    "runner/supervise",
+    "runner/verdict",
+    "runner/noise",
+    "runner/compare",
+    "runner/diagnose",
+    "runner/evaluate",
+    "runner/run",
+    "runner/gate",
+    "runner/merge",
+    "runner/replay",
+    "runner/locate",
+    "runner/reduce",
+    "runner/commands",
+    "fuzz",
+]
 
 # Layers that may not use all that is below them, with what they may use besides themselves.
 CONFINED = {
