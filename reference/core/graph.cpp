@@ -1,6 +1,6 @@
 #include "reference/core/graph.h"
 
-#include <set>
+#include <algorithm>
 
 #include "reference/core/schema.h"
 #include "support/text.h"
@@ -9,10 +9,8 @@ namespace conformance {
 namespace {
 
 const Attribute* find(const std::vector<Attribute>& attributes, std::string_view name) {
-  for (const Attribute& attribute : attributes) {
-    if (attribute.name == name) return &attribute;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  return found != attributes.end() ? &*found : nullptr;
 }
 
 }  // namespace

@@ -108,10 +108,8 @@ bool Value::any_tensor(const std::function<bool(const Tensor&)>& holds) const {
 Value Value::map_tensors(const std::function<Tensor(const Tensor&)>& change) const {
   if (is_none()) return {};
   if (is_tensor()) return change(tensor_);
-  std::vector<Value> changed;
-  changed.reserve(items().size());
-  for (const Value& item : items()) changed.push_back(item.map_tensors(change));
-  Value result(kind_, element_type(), std::move(changed));
+  Value result(kind_, element_type(),
+               mapped(items(), [&](const Value& item) { return item.map_tensors(change); }));
   result.tensor_ = tensor_;
   return result;
 }

@@ -1,5 +1,7 @@
 #include "reference/geometry/axes.h"
 
+#include <numeric>
+
 #include "reference/core/require.h"
 
 namespace conformance {
@@ -17,6 +19,21 @@ std::vector<int64_t> normalize_axes(std::vector<int64_t> axes, int64_t rank) {
     seen[axis] = true;
   }
   return axes;
+}
+
+std::vector<int64_t> consecutive(int64_t begin, int64_t end) {
+  std::vector<int64_t> numbers(end - begin);
+  std::iota(numbers.begin(), numbers.end(), begin);
+  return numbers;
+}
+
+std::vector<int64_t> offsets_within(const Shape& part, const Shape& shape) {
+  std::vector<int64_t> offsets;
+  Index index(shape.size());
+  do {
+    offsets.push_back(offset_of(index, shape));
+  } while (next_index(index, part));
+  return offsets;
 }
 
 AxisView view_along(const Shape& shape, int64_t axis) {

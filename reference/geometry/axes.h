@@ -13,6 +13,12 @@ int64_t normalize_axis(int64_t axis, int64_t rank);
 // The same for a list, in its order. Throws InvalidModel for an axis that is named twice.
 std::vector<int64_t> normalize_axes(std::vector<int64_t> axes, int64_t rank);
 
+// begin, begin + 1, ..., end - 1
+std::vector<int64_t> consecutive(int64_t begin, int64_t end);
+
+// The offsets of the elements whose index is 0 on every axis of length 1 in `part`.
+std::vector<int64_t> offsets_within(const Shape& part, const Shape& shape);
+
 // A shape seen as [outer, length, inner] around one axis. A lane runs along that axis.
 struct AxisView {
   int64_t outer;

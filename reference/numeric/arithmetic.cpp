@@ -144,6 +144,11 @@ bool order_is_certain(Real a, Real b) {
   return slack == 0 || (std::isfinite(slack) && !(std::abs(a.value - b.value) <= slack));
 }
 
+double gap_between(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isfinite(a - b) ? std::abs(a - b) : kUnbounded;
+}
+
 void Sum::add(Real term) {
   precision_ = std::max(precision_, term.precision);
   if (term.precision == Precision::Exact) term = adopt(term, precision_);

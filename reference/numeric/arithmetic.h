@@ -26,8 +26,23 @@ inline Real in_precision(Real a, Precision precision) { return {a.value, a.error
 // `a` after one more rounding to `precision`, which a correct engine may do or skip.
 Real rounded(Real a, Precision precision);
 
+// x after a Cast, which rounds only on the way to a coarser or unrelated type.
+inline Real cast_to(Real x, Precision precision) {
+  const bool is_widened = x.precision >= precision && precision <= Precision::Float32;
+  return is_widened || x.precision == precision ? in_precision(x, precision)
+                                                : rounded(x, precision);
+}
+
 // Whether every correct engine finds a < b, a == b or a > b as the values here do.
 bool order_is_certain(Real a, Real b);
+
+// 0 for two NaNs or two equal infinities, and unbounded where only one is finite.
+double gap_between(double a, double b);
+
+// The bound of a result that can jump anywhere unless its operands are exact.
+inline double exact_or_unbounded(double inherited) {
+  return inherited == 0 ? 0 : inherited + kUnbounded;
+}
 
 // A sum whose bound holds for any order of addition: gamma(n - 1) times the sum of magnitudes.
 class Sum {

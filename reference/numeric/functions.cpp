@@ -26,6 +26,8 @@ constexpr Budget kSinCos{4, 2};
 constexpr Budget kSigmoid{6, 2};
 // exp and log (3 each), with a rounding at 1 between them.
 constexpr Budget kSoftplus{6, 2};
+// One addition (0.5) and one division (2.5).
+constexpr Budget kSoftsign{3};
 
 // Engines evaluate functions of 16-bit types in float32 and round the result.
 double budget_error(double magnitude, Budget budget, Precision precision) {
@@ -40,11 +42,6 @@ double budget_error(double magnitude, Budget budget, Precision precision) {
 Real result(double value, double spread, Budget budget, Precision precision) {
   if (!std::isfinite(value) || !std::isfinite(spread)) return {value, spread, precision};
   return {value, spread + budget_error(std::abs(value) + spread, budget, precision), precision};
-}
-
-double distance(double a, double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isfinite(a - b) ? std::abs(a - b) : kUnbounded;
 }
 
 bool may_have_overflowed(Real x) {
@@ -64,10 +61,11 @@ Real monotonic(Real x, double (*f)(double), Budget budget) {
   if (!std::isfinite(x.error)) return {value, x.error, x.precision};
   double spread = 0;
   if (x.error > 0) {
-    spread = std::max(distance(f(x.value - x.error), value), distance(f(x.value + x.error), value));
+    spread = std::max(gap_between(f(x.value - x.error), value),
+                      gap_between(f(x.value + x.error), value));
   }
   if (may_have_overflowed(x)) {
-    spread = std::max(spread, distance(f(std::copysign(kUnbounded, x.value)), value));
+    spread = std::max(spread, gap_between(f(std::copysign(kUnbounded, x.value)), value));
   }
   return result(value, spread, budget, x.precision);
 }
@@ -108,6 +106,10 @@ Real softplus(Real x) {
   return with_rounding_at_one(monotonic(x, f, kSoftplus));
 }
 
+Real softsign(Real x) {
+  return monotonic(x, [](double v) { return v / (1 + std::abs(v)); }, kSoftsign);
+}
+
 Real pow(Real base, Real exponent) {
   const Precision precision = std::max(base.precision, exponent.precision);
   if (exponent.precision == Precision::Exact) exponent = rounded(exponent, precision);
@@ -124,7 +126,7 @@ Real pow(Real base, Real exponent) {
     const double lowest = whole_power || base.value < 0 ? low : std::max(low, 0.0);
     for (const double b : {lowest, std::clamp(0.0, low, high), high}) {
       for (const double e : {exponent.value - exponent.error, exponent.value + exponent.error}) {
-        spread = std::max(spread, distance(std::pow(b, e), value));
+        spread = std::max(spread, gap_between(std::pow(b, e), value));
       }
     }
   }

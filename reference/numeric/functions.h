@@ -26,6 +26,7 @@ Real cos(Real x);
 Real tanh(Real x);
 Real erf(Real x);
 Real sigmoid(Real x);
+Real softsign(Real x);
 // log(1 + exp(x))
 Real softplus(Real x);
 Real pow(Real base, Real exponent);

@@ -19,8 +19,7 @@ Tensor with_axis_moved(const Tensor& x, int64_t from, int64_t to) {
   from = normalize_axis(from, x.rank());
   to = normalize_axis(to, x.rank());
   if (from == to) return x;
-  std::vector<int64_t> order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int64_t> order = consecutive(0, x.rank());
   order.erase(order.begin() + from);
   order.insert(order.begin() + to, from);
   return transpose(x, order);
@@ -46,16 +45,25 @@ int64_t state_count(const Call& call, int64_t inputs) {
   return inputs - scanned;
 }
 
+// For an empty first axis, zeros, which serve to learn the shapes of the outputs.
+Tensor item_or_zeros(const Tensor& x, int64_t item) {
+  if (x.dim(0) > 0) return element_along(x, 0, item);
+  return TensorBuilder(x.dtype(), Shape(x.shape().begin() + 1, x.shape().end())).finish();
+}
+
 // Scans the first axis of each input, forwards. Returns the final states, then the scan outputs.
 std::vector<Tensor> scan_forwards(const Call& call, std::vector<Tensor> states,
                                   const std::vector<Tensor>& inputs) {
   const Graph& body = call.graph("body");
   const int64_t length = inputs[0].dim(0);
+  const auto arguments = [&](int64_t t) {
+    Values values(states.begin(), states.end());
+    for (const Tensor& input : inputs) values.emplace_back(item_or_zeros(input, t));
+    return values;
+  };
   ScanOutputs outputs(call, body, std::ssize(states));
   for (int64_t t = 0; t < length; ++t) {
-    Values arguments(states.begin(), states.end());
-    for (const Tensor& input : inputs) arguments.emplace_back(element_along(input, 0, t));
-    const Values yielded = call.run(body, std::move(arguments));
+    const Values yielded = call.run(body, arguments(t));
     for (size_t i = 0; i < states.size(); ++i) {
       const Tensor& state = yielded[i].tensor();
       if (state.dtype() != states[i].dtype() || state.shape() != states[i].shape()) {
@@ -65,14 +73,7 @@ std::vector<Tensor> scan_forwards(const Call& call, std::vector<Tensor> states,
     }
     outputs.append(yielded);
   }
-  const std::vector<Tensor> stacks = outputs.stacked([&] {
-    Values zeros(states.begin(), states.end());
-    for (const Tensor& input : inputs) {
-      const Shape element(input.shape().begin() + 1, input.shape().end());
-      zeros.emplace_back(TensorBuilder(input.dtype(), element).finish());
-    }
-    return zeros;
-  });
+  const std::vector<Tensor> stacks = outputs.stacked([&] { return arguments(0); });
   states.insert(states.end(), stacks.begin(), stacks.end());
   return states;
 }
@@ -89,12 +90,6 @@ Tensor padded_with_undefined(const Tensor& x, int64_t length) {
   padded.copy(0, x, 0, x.size());
   for (int64_t i = x.size(); i < padded.size(); ++i) padded.set_undefined(i);
   return keeping_randomness(std::move(padded).finish(), x);
-}
-
-// For an empty batch, zeros, which serve to learn the shapes of the outputs.
-Tensor batch_item(const Tensor& x, int64_t item) {
-  if (x.dim(0) > 0) return element_along(x, 0, item);
-  return TensorBuilder(x.dtype(), Shape(x.shape().begin() + 1, x.shape().end())).finish();
 }
 
 }  // namespace
@@ -147,11 +142,11 @@ Outputs scan_8(const Call& call) {
     require(0 <= lengths[item] && lengths[item] <= longest, "sequence_lens must lie in [0, {}]",
             longest);
     std::vector<Tensor> initial(states);
-    for (int64_t i = 0; i < states; ++i) initial[i] = batch_item(call.tracked(1 + i), item);
+    for (int64_t i = 0; i < states; ++i) initial[i] = item_or_zeros(call.tracked(1 + i), item);
     std::vector<Tensor> inputs;
     for (int64_t i = 0; i < std::ssize(reads_backwards); ++i) {
       const Tensor input =
-          slice_along(batch_item(call.tracked(1 + states + i), item), 0, 0, lengths[item]);
+          slice_along(item_or_zeros(call.tracked(1 + states + i), item), 0, 0, lengths[item]);
       inputs.push_back(reads_backwards[i] != 0 ? reversed(input) : input);
     }
     std::vector<Tensor> outputs = scan_forwards(call, std::move(initial), inputs);

@@ -157,7 +157,7 @@ std::vector<ResizedAxis> resized_axes(const Call& call) {
   const CoordinateMode mode = coordinate_mode(call);
   std::vector<ResizedAxis> axes;
   for (const int64_t axis :
-       normalize_axes(call.integers_or("axes", first_axes(x.rank())), x.rank())) {
+       normalize_axes(call.integers_or("axes", consecutive(0, x.rank())), x.rank())) {
     axes.push_back({.axis = axis, .mode = mode, .input = x.dim(axis)});
   }
   if (mode == CoordinateMode::TfCropAndResize && is_given(call, 1)) read_roi(call, axes);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "reference/numeric/arithmetic.h"
+
 namespace conformance {
 namespace {
 

@@ -18,9 +18,6 @@ constexpr Ambiguity kClipDefault{"clip_default_bounds",
 constexpr Ambiguity kShrinkBias{"shrink_integer_bias",
                                 "Shrink truncates bias before applying it to integers", true};
 
-// One addition (0.5) and one division (2.5).
-constexpr Budget kSoftsign{3};
-
 // a < b ? if_less : otherwise, covering both where an engine may find either.
 Real select_less(Real a, Real b, Real if_less, Real otherwise) {
   const Real chosen = a.value < b.value ? if_less : otherwise;
@@ -187,12 +184,6 @@ Outputs mish(const Call& call) {
   return map_reals(call, [](Real x) { return x * tanh(softplus(x)); });
 }
 
-Outputs softsign(const Call& call) {
-  return map_reals(call, [](Real x) {
-    return monotonic(x, [](double v) { return v / (1 + std::abs(v)); }, kSoftsign);
-  });
-}
-
 Real approximate_erf(Real x) {
   // tanh has reached 1 in every type by then, and the cube of more could overflow.
   x = max(min(x, 10), -10);
@@ -225,7 +216,6 @@ void register_activations(Registry& registry) {
   registry.add("Relu", {1, 6, 13, 14}, relu);
   registry.add("Selu", {1, 6, 22}, selu);
   registry.add("Shrink", {9}, shrink);
-  registry.add("Softsign", {1, 22}, softsign);
   registry.add("Swish", {24}, swish);
   registry.add("ThresholdedRelu", {10, 22}, thresholded_relu);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "reference/core/round_to_odd.h"
+#include "reference/numeric/arithmetic.h"
 #include "reference/ops/math/elementwise.h"
 #include "reference/ops/math/families.h"
 #include "reference/ops/math/float_conversion.h"

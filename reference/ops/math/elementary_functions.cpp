@@ -1,7 +1,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/math/elementwise.h"
 #include "reference/ops/math/families.h"
@@ -58,6 +57,7 @@ void register_elementary_functions(Registry& registry) {
   registry.add("Sin", {7, 22}, of_each<sin>);
   registry.add("Sinh", {9, 22}, of_each<sinh>);
   registry.add("Softplus", {1, 22}, of_each<softplus>);
+  registry.add("Softsign", {1, 22}, of_each<softsign>);
   registry.add("Sqrt", {1, 6, 13}, of_each<sqrt>);
   registry.add("Tan", {7, 22}, of_each<tan>);
   registry.add("Tanh", {1, 6, 13}, of_each<tanh>);

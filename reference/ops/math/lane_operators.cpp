@@ -53,9 +53,7 @@ AxisView softmax_view(const Call& call) {
 template <std::vector<Real> (*normalize)(const std::vector<Real>&)>
 Outputs normalize_lanes(const Call& call) {
   return map_lanes(call, softmax_view(call), [](const Lane& lane) {
-    std::vector<Real> reals(lane.size());
-    std::ranges::transform(lane, reals.begin(), &Number::real);
-    reals = normalize(reals);
+    const std::vector<Real> reals = normalize(mapped(lane, &Number::real));
     return Lane(reals.begin(), reals.end());
   });
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/numeric/arithmetic.h"
+
 namespace conformance {
 
 Number Number::of_whole(Wide value, double error) {
@@ -46,16 +48,9 @@ Number wrapping(Wide value, double error, DType dtype) {
   return Number::of_whole(value, error);
 }
 
-double exact_or_unbounded(double inherited) { return inherited == 0 ? 0 : inherited + kUnbounded; }
-
 Number truth(bool value, bool is_certain, double inherited) {
   if (!std::isfinite(inherited)) return Number::of_whole(value ? 1 : 0, inherited);
   return Number::of_whole(value ? 1 : 0, is_certain ? 0 : 1);
-}
-
-double gap_between(double a, double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isfinite(a - b) ? std::abs(a - b) : kUnbounded;
 }
 
 Real either(Real chosen, Real other) {

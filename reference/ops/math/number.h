@@ -40,14 +40,8 @@ Wide wrapping_product(Wide a, Wide b);
 // An integer result, which has no bound if its error could carry it across the type's limits.
 Number wrapping(Wide value, double error, DType dtype);
 
-// The bound of a result that can jump anywhere unless its operands are exact.
-double exact_or_unbounded(double inherited);
-
 // A truth value whose operands' bounds add up to `inherited`.
 Number truth(bool value, bool is_certain, double inherited);
-
-// 0 for two NaNs or two equal infinities, and unbounded where only one is finite.
-double gap_between(double a, double b);
 
 // `chosen`, with a bound that covers `other` too.
 Real either(Real chosen, Real other);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/numeric/arithmetic.h"
+
 namespace conformance {
 
 int64_t position_of(const Call& call, const Lane& lane, Extreme extreme,

@@ -17,9 +17,8 @@ namespace {
 
 constexpr Ambiguity kReduceNan{"reducemax_nan", "ReduceMax and ReduceMin skip NaN", true};
 
-using Combine = Number (*)(const Call&, const Lane&);
-
-Outputs reduce_with(const Call& call, Combine combine) {
+template <Number (*combine)(const Call&, const Lane&)>
+Outputs reduce(const Call& call) {
   const Tensor& x = call.tracked(0);
   const std::vector<bool> is_reduced = reduced_axes(call, x.rank());
   // An input index is the sum of one in `kept` and one in `window`.
@@ -35,12 +34,7 @@ Outputs reduce_with(const Call& call, Combine combine) {
 
   const Reservation of_lane(x.size() / std::max<int64_t>(y.size(), 1) * kBytesPerLaneElement);
   std::vector<int64_t> steps;
-  if (x.size() > 0) {
-    Index index(x.rank());
-    do {
-      steps.push_back(offset_of(index, x.shape()));
-    } while (next_index(index, window));
-  }
+  if (x.size() > 0) steps = offsets_within(window, x.shape());
   call.parallel_for(y.size(), 16 * (std::ssize(steps) + 1), [&](int64_t begin, int64_t end) {
     Index index = index_of(begin, kept);
     Lane lane(steps.size());
@@ -51,11 +45,6 @@ Outputs reduce_with(const Call& call, Combine combine) {
     }
   });
   return {std::move(y).finish()};
-}
-
-template <Combine combine>
-Outputs reduce(const Call& call) {
-  return reduce_with(call, combine);
 }
 
 template <Extreme extreme>
@@ -107,8 +96,7 @@ Number log_of_sum(const Call& call, const Lane& lane) {
 }
 
 Number log_of_exponentials(const Call& /*call*/, const Lane& lane) {
-  std::vector<Real> reals = mapped(lane, &Number::real);
-  return log_sum_exp(reals);
+  return log_sum_exp(mapped(lane, &Number::real));
 }
 
 }  // namespace

@@ -47,14 +47,10 @@ Real log_of_shifted_sum(const std::vector<Real>& lane, Real peak) {
 
 // Beside +infinity, the spec's formula gives the other elements 0 and its function body NaN.
 std::vector<Real> without_finite_peak(const std::vector<Real>& lane, Real peak) {
-  std::vector<Real> result;
-  result.reserve(lane.size());
-  for (const Real x : lane) {
+  return mapped(lane, [&](const Real x) {
     const bool has_two_answers = peak.value == kInfinity && x.value != kInfinity;
-    result.emplace_back(kNan, has_two_answers ? kUndefined : unless_finite(peak.error),
-                        peak.precision);
-  }
-  return result;
+    return Real(kNan, has_two_answers ? kUndefined : unless_finite(peak.error), peak.precision);
+  });
 }
 
 double share(double part, double rest) {

@@ -3,12 +3,14 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
+#include "reference/geometry/axes.h"
+#include "reference/numeric/arithmetic.h"
 #include "reference/ops/ml/attributes.h"
 #include "reference/ops/ml/ml.h"
 #include "reference/ops/ml/scores.h"
+#include "reference/ops/tensor/movement.h"
 
 namespace conformance {
 namespace {
@@ -74,7 +76,7 @@ Outputs look_up(const Call& call, const Tensor& keys, const Tensor& values,
   for (int64_t i = 0; i < x.size(); ++i) {
     const int64_t position = index.find(x, i);
     y.copy(i, position < 0 ? fallback : values, std::max<int64_t>(position, 0));
-    y.set_error(i, doubt_from(x.error(i)));
+    y.set_error(i, exact_or_unbounded(x.error(i)));
   }
   return {std::move(y).finish()};
 }
@@ -120,7 +122,7 @@ void cast_into(TensorBuilder& y, int64_t offset, const Tensor& value) {
                         : y.set_integer(offset, std::strtoll(text, &end, 10));
     require(end != text && errno == 0, "'{}' is not a {}", value.string(0), name_of(y.dtype()));
   }
-  y.set_error(offset, doubt_from(value.error(0)));
+  y.set_error(offset, exact_or_unbounded(value.error(0)));
 }
 
 }  // namespace
@@ -132,8 +134,7 @@ Outputs category_mapper(const Call& call) {
 
 Outputs label_encoder_1(const Call& call) {
   std::vector<std::string> classes = optional_texts(call, "classes_strings");
-  std::vector<int64_t> positions(classes.size());
-  std::iota(positions.begin(), positions.end(), 0);
+  const std::vector<int64_t> positions = consecutive(0, std::ssize(classes));
   return map_either_way(call, std::move(classes), positions);
 }
 
@@ -220,12 +221,9 @@ Outputs zip_map(const Call& call) {
   const Type value_type = Type::of_tensor(DType::Float32);
   Values maps;
   for (int64_t row = 0; row < x.dim(0); ++row) {
+    const Tensor scores = element_along(x, 0, row);
     Values items;
-    for (int64_t i = 0; i < keys.size(); ++i) {
-      TensorBuilder item(DType::Float32, {});
-      item.copy(0, x, row * keys.size() + i);
-      items.emplace_back(std::move(item).finish());
-    }
+    for (int64_t i = 0; i < keys.size(); ++i) items.emplace_back(element_along(scores, 0, i));
     maps.push_back(Value::map(keys, value_type, std::move(items)));
   }
   return {

@@ -6,6 +6,7 @@
 #include "reference/ops/ml/attributes.h"
 #include "reference/ops/ml/ml.h"
 #include "reference/ops/ml/scores.h"
+#include "reference/ops/tensor/movement.h"
 
 namespace conformance {
 namespace {
@@ -31,7 +32,7 @@ Row normalized(const Call& call, Row row, Norm norm) {
   if (norm != Norm::Max) divisor = norm == Norm::L2 ? sqrt(sum.total()) : sum.total();
   for (Real& x : row) {
     if (divisor.value != 0) x = (is_literal && norm == Norm::L2 ? abs(x) : x) / divisor;
-    if (!order_is_certain(divisor, 0)) x.error += doubt_from(divisor.error);
+    if (!order_is_certain(divisor, 0)) x.error += exact_or_unbounded(divisor.error);
   }
   return row;
 }
@@ -58,12 +59,7 @@ Outputs array_feature_extractor(const Call& call) {
     require(0 <= index && index < x.dim(-1), "index {} is out of range for {}", index,
             counted(x.dim(-1), "feature"));
   }
-  const int64_t count = std::ssize(indices);
-  Shape shape = x.rank() == 1 ? Shape{1, 0} : x.shape();
-  shape.back() = count;
-  TensorBuilder z(x.dtype(), shape);
-  for (int64_t i = 0; i < z.size(); ++i) z.copy(i, x, i / count * x.dim(-1) + indices[i % count]);
-  return {std::move(z).finish()};
+  return {take_along(x.rank() == 1 ? feature_rows(call) : x, -1, indices)};
 }
 
 Outputs binarizer(const Call& call) {
@@ -136,7 +132,7 @@ Outputs imputer(const Call& call) {
                                 ? value == missing || (std::isnan(value) && std::isnan(missing))
                                 : x.integer(i) == missing_integer;
     if (is_missing) y.copy(i, imputed, i % imputed.size());
-    if (!order_is_certain(x.real(i), missing)) y.set_error(i, doubt_from(x.error(i)));
+    if (!order_is_certain(x.real(i), missing)) y.set_error(i, exact_or_unbounded(x.error(i)));
   }
   return {std::move(y).finish()};
 }

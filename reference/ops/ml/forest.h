@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/ops/ml/scores.h"
+#include "reference/ops/kernel.h"
 
 namespace conformance {
 

@@ -20,7 +20,7 @@ Row softmax_of_nonzeros(Row scores) {
   double doubt = 0;
   bool has_nonzero = false;
   for (Real& score : scores) {
-    if (!order_is_certain(abs(score), kNegligibleScore)) doubt += doubt_from(score.error);
+    if (!order_is_certain(abs(score), kNegligibleScore)) doubt += exact_or_unbounded(score.error);
     const bool is_zero = std::abs(score.value) <= kNegligibleScore;
     if (is_zero) score = {-kUnbounded, 0, score.precision};
     has_nonzero = has_nonzero || !is_zero;
@@ -83,8 +83,6 @@ Real dot(const Row& x, std::span<const double> weights, double bias) {
   if (bias != 0) sum.add(bias);
   return sum.total();
 }
-
-double doubt_from(double error) { return error > 0 ? kUnbounded : error; }
 
 PostTransform post_transform_of(const Call& call) {
   return static_cast<PostTransform>(choice_attribute(

@@ -22,9 +22,6 @@ Row row_as_float32(const Tensor& x, int64_t row);
 std::span<const double> nth_vector(const std::vector<double>& vectors, int64_t index, const Row& x);
 Real dot(const Row& x, std::span<const double> weights, double bias);
 
-// The bound of a discrete result that another engine may decide otherwise, given its operand's.
-double doubt_from(double error);
-
 enum class PostTransform : uint8_t { None, Softmax, Logistic, SoftmaxZero, Probit };
 
 PostTransform post_transform_of(const Call& call);

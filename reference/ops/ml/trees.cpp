@@ -45,7 +45,7 @@ const Forest::Node& leaf_for(const Forest& forest, int64_t root, const Tensor& x
     // Engines compare integers as floats.
     const Real feature = is_float(x.dtype()) ? x.real(offset) : as_float32(x, offset);
     for (const double value : node->values) {
-      if (!order_is_certain(feature, value)) doubt += doubt_from(feature.error);
+      if (!order_is_certain(feature, value)) doubt += exact_or_unbounded(feature.error);
     }
     node = &forest.nodes[passes(*node, feature.value) ? node->if_true : node->if_false];
   }

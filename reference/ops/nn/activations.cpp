@@ -27,10 +27,6 @@ Real choose(Real x, double threshold, Real above, Real below) {
   return in_precision(chosen, x.precision);
 }
 
-Real softsign(Real x) {
-  return monotonic(x, [](double v) { return v / (1 + std::abs(v)); }, {3});
-}
-
 // A parameter that the function takes, with the default of the operator of the same name.
 using Parameter = std::optional<double>;
 constexpr double kNoDefault = std::numeric_limits<double>::quiet_NaN();

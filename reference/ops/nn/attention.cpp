@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "reference/geometry/broadcast.h"
+#include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
-#include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/heads.h"
 #include "reference/ops/nn/kernels.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
-#include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/result_writer.h"

@@ -3,6 +3,7 @@
 #include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/nn/checks.h"
+#include "reference/ops/tensor/movement.h"
 
 namespace conformance {
 namespace {
@@ -60,16 +61,9 @@ Product product_over_windows(const ConvGeometry& geometry, const Tensor& x, cons
 // The past state, or zeros, and then the input.
 Tensor after_past_state(const Call& call, const Shape& state_shape) {
   const Tensor& x = call.tensor(0);
-  const int64_t past = state_shape[2];
-  const int64_t length = x.dim(2);
   if (call.has_input(3)) require_shape("past_state", call.tensor(3), state_shape);
-  if (x.dim(0) * x.dim(1) == 0) return TensorBuilder(x.dtype(), state_shape).finish();
-  TensorBuilder joined(x.dtype(), {x.dim(0), x.dim(1), past + length});
-  for (int64_t lane = 0; lane * (past + length) < joined.size(); ++lane) {
-    if (call.has_input(3)) joined.copy(lane * (past + length), call.tensor(3), lane * past, past);
-    joined.copy(lane * (past + length) + past, x, lane * length, length);
-  }
-  return std::move(joined).finish();
+  Tensor past = call.has_input(3) ? call.tensor(3) : TensorBuilder(x.dtype(), state_shape).finish();
+  return x.dim(0) * x.dim(1) == 0 ? past : concatenate({past, x}, 2);
 }
 
 }  // namespace

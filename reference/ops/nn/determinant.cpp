@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/geometry/axes.h"
 #include "reference/numeric/arithmetic.h"
 #include "reference/ops/nn/kernels.h"
 
@@ -17,8 +18,7 @@ constexpr int64_t kLargestExpanded = 4;
 // Gaussian elimination with partial pivoting.
 struct Elimination {
   explicit Elimination(const Call& call, Matrix matrix)
-      : lu(std::move(matrix)), size(std::ssize(lu)), origin(size) {
-    std::iota(origin.begin(), origin.end(), 0);
+      : lu(std::move(matrix)), size(std::ssize(lu)), origin(consecutive(0, size)) {
     for (int64_t k = 0; k < size; ++k) {
       call.check_cancelled();
       int64_t pivot = k;
@@ -98,8 +98,7 @@ double sensitivity(const Call& call, const Matrix& matrix, const Elimination& el
 
 // The sum of the magnitudes of the terms of Leibniz's formula.
 double permanent(const Matrix& matrix) {
-  std::vector<size_t> columns(matrix.size());
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<int64_t> columns = consecutive(0, std::ssize(matrix));
   double sum = 0;
   do {
     double term = 1;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
 #include "reference/ops/math/softmax.h"
-#include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/product.h"
 #include "reference/ops/nn/statistics.h"

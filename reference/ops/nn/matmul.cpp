@@ -12,10 +12,6 @@ namespace {
 constexpr Ambiguity kZeroBeta{
     "gemm_zero_beta", "beta=0 turns an infinite or NaN C into NaN instead of ignoring it", true};
 
-Shape batch_shape(const Tensor& x) {
-  return x.rank() <= 2 ? Shape{} : Shape(x.shape().begin(), x.shape().end() - 2);
-}
-
 // factor * value, wrapped. The spec does not say how to round, so a fraction is undefined.
 struct ScaledInteger {
   ScaledInteger(double factor, const Tensor& tensor, int64_t offset) {
@@ -73,6 +69,10 @@ Product gemm_product(const Call& call) {
 }
 
 }  // namespace
+
+Shape batch_shape(const Tensor& x) {
+  return x.rank() <= 2 ? Shape{} : Shape(x.shape().begin(), x.shape().end() - 2);
+}
 
 Product matmul_product(const Tensor& a, const Tensor& b) {
   require(a.rank() > 0 && b.rank() > 0, "a scalar is not a matrix");

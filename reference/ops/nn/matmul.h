@@ -4,6 +4,9 @@
 
 namespace conformance {
 
+// All axes but the last two.
+Shape batch_shape(const Tensor& x);
+
 // numpy.matmul of two tensors. The shape keeps a row or column of 1 for a vector.
 Product matmul_product(const Tensor& a, const Tensor& b);
 

@@ -2,8 +2,8 @@
 
 #include "reference/geometry/axes.h"
 #include "reference/geometry/broadcast.h"
+#include "reference/numeric/arithmetic.h"
 #include "reference/numeric/functions.h"
-#include "reference/ops/nn/casting.h"
 #include "reference/ops/nn/checks.h"
 #include "reference/ops/nn/kernels.h"
 #include "reference/ops/nn/statistics.h"
@@ -78,7 +78,7 @@ Outputs layer_normalization(const Call& call) {
   const Broadcast scale_offset(scale.shape(), x.shape());
   const Broadcast bias_offset(bias.shape(), x.shape());
   const std::vector<int64_t> axes =
-      axes_from(normalize_axis(call.integer("axis"), x.rank()), x.rank());
+      consecutive(normalize_axis(call.integer("axis"), x.rank()), x.rank());
   const Precision stash = stash_precision(call);
   const Precision precision = call.precision();
   const double epsilon = call.number("epsilon");
@@ -112,7 +112,7 @@ Outputs rms_normalization(const Call& call) {
   const Tensor& scale = call.tensor(1);
   const Broadcast scale_offset(scale.shape(), x.shape());
   const std::vector<int64_t> axes =
-      axes_from(normalize_axis(call.integer("axis"), x.rank()), x.rank());
+      consecutive(normalize_axis(call.integer("axis"), x.rank()), x.rank());
   const Precision precision = call.precision();
   const double epsilon = call.number("epsilon");
 
@@ -133,7 +133,7 @@ Outputs mean_variance_normalization(const Call& call) {
   constexpr double kEpsilon = 1e-9F;
   const Tensor& x = call.tensor(0);
   std::vector<int64_t> axes = normalize_axes(call.integers("axes"), x.rank());
-  if (axes.empty()) axes = axes_from(0, x.rank());
+  if (axes.empty()) axes = consecutive(0, x.rank());
 
   TensorBuilder y(x.dtype(), x.shape());
   for_each_population(call, x, axes, call.precision(), [&](const Population& population) {

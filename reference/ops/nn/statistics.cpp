@@ -2,26 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "reference/core/memory_account.h"
+#include "reference/geometry/axes.h"
 #include "reference/numeric/arithmetic.h"
-#include "reference/ops/nn/casting.h"
 
 namespace conformance {
-namespace {
-
-// The offsets of the elements whose index is 0 on every axis of length 1 in `part`.
-std::vector<int64_t> offsets_within(const Shape& part, const Shape& shape) {
-  std::vector<int64_t> offsets;
-  Index index(shape.size());
-  do {
-    offsets.push_back(offset_of(index, shape));
-  } while (next_index(index, part));
-  return offsets;
-}
-
-}  // namespace
 
 void for_each_population(const Call& call, const Tensor& x, const std::vector<int64_t>& axes,
                          Precision precision, const std::function<void(const Population&)>& visit) {
@@ -43,12 +29,6 @@ void for_each_population(const Call& call, const Tensor& x, const std::vector<in
       visit(population);
     }
   });
-}
-
-std::vector<int64_t> axes_from(int64_t first, int64_t rank) {
-  std::vector<int64_t> axes(rank - first);
-  std::iota(axes.begin(), axes.end(), first);
-  return axes;
 }
 
 Moments moments_of(const std::vector<Real>& values) {

@@ -18,9 +18,6 @@ struct Population {
 void for_each_population(const Call& call, const Tensor& x, const std::vector<int64_t>& axes,
                          Precision precision, const std::function<void(const Population&)>& visit);
 
-// first, first + 1, ..., rank - 1
-std::vector<int64_t> axes_from(int64_t first, int64_t rank);
-
 struct Moments {
   Real mean;
   Real variance;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "reference/ops/pooling/pooling.h"
@@ -23,10 +24,7 @@ bool fits_by_padding(const Tensor& indices, const Shape& inner, const Shape& out
     if (inner[axis] < 0 || inner[axis] > outer[axis]) return false;
   }
   const int64_t count = element_count(inner);
-  for (int64_t i = 0; i < indices.size(); ++i) {
-    if (indices.integer(i) >= count) return false;
-  }
-  return true;
+  return std::ranges::all_of(indices.integers(), [&](int64_t index) { return index < count; });
 }
 
 }  // namespace

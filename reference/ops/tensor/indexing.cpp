@@ -1,7 +1,6 @@
 #include "reference/ops/tensor/indexing.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "reference/geometry/axes.h"
 
@@ -33,12 +32,6 @@ std::vector<int64_t> list_input(const Call& call, int64_t index, std::string_vie
 std::vector<int64_t> list_argument(const Call& call, std::string_view name, int64_t index,
                                    int input_since) {
   return call.version() < input_since ? call.integers(name) : list_input(call, index, name);
-}
-
-std::vector<int64_t> first_axes(int64_t count) {
-  std::vector<int64_t> axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
 }
 
 int64_t wrap_index(int64_t index, int64_t length) {

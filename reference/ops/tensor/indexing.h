@@ -20,9 +20,6 @@ std::vector<int64_t> list_input(const Call& call, int64_t index, std::string_vie
 std::vector<int64_t> list_argument(const Call& call, std::string_view name, int64_t index,
                                    int input_since);
 
-// 0, 1, ..., count - 1
-std::vector<int64_t> first_axes(int64_t count);
-
 // Maps an index in [-length, length) to [0, length). Throws InvalidModel for any other.
 int64_t wrap_index(int64_t index, int64_t length);
 

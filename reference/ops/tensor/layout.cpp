@@ -161,7 +161,7 @@ Outputs slice(const Call& call) {
   const std::vector<int64_t> ends = list_argument(call, "ends", 2, 10);
   const std::vector<int64_t> axes =
       normalize_axes(call.has("axes") || call.has_input(3) ? list_argument(call, "axes", 3, 10)
-                                                           : first_axes(std::ssize(starts)),
+                                                           : consecutive(0, std::ssize(starts)),
                      x.rank());
   const std::vector<int64_t> steps =
       call.has_input(4) ? list_input(call, 4, "steps") : std::vector<int64_t>(starts.size(), 1);
@@ -212,7 +212,7 @@ Outputs tile(const Call& call) {
 
 Outputs transpose_input(const Call& call) {
   const Tensor& x = call.tracked(0);
-  std::vector<int64_t> reversed = first_axes(x.rank());
+  std::vector<int64_t> reversed = consecutive(0, x.rank());
   std::ranges::reverse(reversed);
   const std::vector<int64_t> order = call.integers_or("perm", reversed);
   require(std::ranges::all_of(order, [](int64_t axis) { return axis >= 0; }),

@@ -81,15 +81,13 @@ Tensor concatenate(const std::vector<Tensor>& parts, int64_t axis) {
 }
 
 Tensor stack(const std::vector<Tensor>& parts, int64_t axis) {
-  std::vector<Tensor> raised;
-  raised.reserve(parts.size());
-  for (const Tensor& part : parts) {
+  const std::vector<Tensor> raised = mapped(parts, [&](const Tensor& part) {
     require(part.shape() == parts[0].shape(), "tensors to stack must have one shape, not {} and {}",
             parts[0].shape(), part.shape());
     Shape shape = part.shape();
     shape.insert(shape.begin() + normalize_axis(axis, part.rank() + 1), 1);
-    raised.push_back(part.reshaped(std::move(shape)));
-  }
+    return part.reshaped(std::move(shape));
+  });
   return concatenate(raised, axis);
 }
 

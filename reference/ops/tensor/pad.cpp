@@ -125,7 +125,7 @@ Outputs pad(const Call& call) {
   const std::vector<int64_t> pads =
       call.version() == 1 ? call.integers("paddings") : list_argument(call, "pads", 1, 11);
   const std::vector<int64_t> named = normalize_axes(
-      call.has_input(3) ? list_input(call, 3, "axes") : first_axes(x.rank()), x.rank());
+      call.has_input(3) ? list_input(call, 3, "axes") : consecutive(0, x.rank()), x.rank());
   require(pads.size() == 2 * named.size(), "pads must have {}, but is {}",
           counted(2 * std::ssize(named), "value"), pads);
   std::vector<PaddedAxis> axes = unpadded_axes(x.shape());
@@ -145,7 +145,7 @@ Outputs center_crop_pad(const Call& call) {
   const Tensor& x = call.tracked(0);
   const Shape lengths = list_input(call, 1, "shape");
   const std::vector<int64_t> named =
-      normalize_axes(call.integers_or("axes", first_axes(x.rank())), x.rank());
+      normalize_axes(call.integers_or("axes", consecutive(0, x.rank())), x.rank());
   require(lengths.size() == named.size(), "shape must have {}, but is {}",
           counted(std::ssize(named), "value"), lengths);
   std::vector<PaddedAxis> axes = unpadded_axes(x.shape());

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "reference/geometry/axes.h"
-#include "reference/ops/tensor/indexing.h"
 #include "reference/ops/tensor/kernels.h"
 #include "reference/ops/tensor/movement.h"
 
@@ -64,7 +63,7 @@ struct Subtensors {
 
 // The positions of equal subtensors, in ascending order of value and then of position.
 std::vector<std::vector<int64_t>> equal_groups(const Call& call, const Subtensors& all) {
-  std::vector<int64_t> order = first_axes(all.view.length);
+  std::vector<int64_t> order = consecutive(0, all.view.length);
   std::ranges::stable_sort(order,
                            [&](int64_t a, int64_t b) { return std::is_lt(all.compare(a, b)); });
   std::vector<std::vector<int64_t>> groups;

@@ -39,7 +39,7 @@ void replace(TensorBuilder& y, const Group& group) {
 double inherited_error(const Group& group) {
   double error = group.data.error(group.target());
   for (const Update& update : group.updates) error += group.values.error(update.source);
-  return error > 0 ? kUnbounded : error;
+  return exact_or_unbounded(error);
 }
 
 // Of part `part` of elements that have `width` parts.

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "reference/geometry/axes.h"
 #include "reference/geometry/broadcast.h"
 #include "reference/geometry/sliding_window.h"
 #include "reference/numeric/functions.h"
+#include "reference/ops/nn/matmul.h"
 
 // The forward pass has run, so the nodes' attributes and shapes are known to be valid.
 
@@ -88,19 +88,15 @@ void add_product(const Step& step, int64_t a, int64_t b, Real dy) {
   step.add(1, b, dy * step.x(0).real(a));
 }
 
-Shape batch_of(const Tensor& x) {
-  return {x.shape().begin(), x.shape().end() - std::min<int64_t>(x.rank(), 2)};
-}
-
 void matmul(const Step& step) {
   const Tensor& a = step.x(0);
   const Tensor& b = step.x(1);
   const int64_t rows = a.rank() > 1 ? a.dim(-2) : 1;
   const int64_t columns = b.rank() > 1 ? b.dim(-1) : 1;
   const int64_t depth = a.dim(-1);
-  const Shape batch = broadcast_shapes(batch_of(a), batch_of(b));
-  const Broadcast in_a(batch_of(a), batch);
-  const Broadcast in_b(batch_of(b), batch);
+  const Shape batch = broadcast_shapes(batch_shape(a), batch_shape(b));
+  const Broadcast in_a(batch_shape(a), batch);
+  const Broadcast in_b(batch_shape(b), batch);
   for (int64_t i = 0; i < step.y.size(); ++i) {
     step.gradient_call.check_cancelled();
     const int64_t matrix = i / columns / rows;
@@ -216,9 +212,8 @@ void movement(const Step& step) {
   std::vector<int64_t> starts{0};
   for (size_t k = 0; k < step.inputs.size(); ++k) {
     const bool is_moved = step.has_input(k) && is_float(step.x(k).dtype());
-    std::vector<int64_t> numbers(is_moved ? step.x(k).size() : 0);
-    std::iota(numbers.begin(), numbers.end(), starts.back());
-    starts.push_back(starts.back() + std::ssize(numbers));
+    starts.push_back(starts[k] + (is_moved ? step.x(k).size() : 0));
+    const std::vector<int64_t> numbers = consecutive(starts[k], starts[k + 1]);
     if (!step.has_input(k)) continue;
     graph.nodes[0].inputs[k] = fmt::format("{}/{}", step.node.outputs[step.output], k);
     graph.inputs.push_back({graph.nodes[0].inputs[k], {}});

@@ -17,9 +17,8 @@ Tensor elementwise(const Tensors& operands, const std::function<Real(const Reals
             "a tensor, its gradient and its state must have the same type");
     shape = broadcast_shapes(shape, operand.shape());
   }
-  std::vector<Broadcast> offsets;
-  offsets.reserve(operands.size());
-  for (const Tensor& operand : operands) offsets.emplace_back(operand.shape(), shape);
+  const auto offsets =
+      mapped(operands, [&](const Tensor& x) { return Broadcast(x.shape(), shape); });
 
   TensorBuilder y(operands[0].dtype(), shape);
   Reals values(operands.size());
