@@ -52,9 +52,7 @@ std::string Nvrtc::compile(const std::string& source, const std::vector<std::str
   check(library_, create(&program, source.c_str(), "program.cu", 0, nullptr, nullptr));
   const std::unique_ptr<nvrtcProgram, decltype(destroy)> owner(&program, destroy);
 
-  std::vector<const char*> options;
-  options.reserve(flags.size());
-  for (const std::string& flag : flags) options.push_back(flag.c_str());
+  const auto options = mapped(flags, [](const std::string& flag) { return flag.c_str(); });
   const nvrtcResult result = build(program, static_cast<int>(options.size()), options.data());
   std::string log = fetch(library_, program, "nvrtcGetProgramLog");
   std::erase(log, '\0');

@@ -92,10 +92,9 @@ class CudnnBackend : public protocol::Backend {
     protocol::enter_stage("import");
     const Model model = parse_model(request.model);
     require<Unsupported>(!request.data_sets.empty(), "the case has no inputs to take shapes from");
-    std::vector<Job> jobs;
-    jobs.reserve(request.data_sets.size());
-    for (const protocol::DataSet& data : request.data_sets)
-      jobs.push_back({lower(model, data.inputs)});
+    std::vector<Job> jobs = mapped(request.data_sets, [&](const protocol::DataSet& data) {
+      return Job{lower(model, data.inputs)};
+    });
 
     protocol::enter_stage("compile");
     for (Job& job : jobs) {

@@ -90,8 +90,7 @@ Device choose_device(const std::string& name, const std::string& icd) {
   require<std::runtime_error>(!devices.empty(),
                               "no OpenCL device was found. Install your GPU's OpenCL driver or "
                               "PoCL, or name a driver with \"icd\" in the config");
-  std::vector<std::string> titles(devices.size());
-  std::ranges::transform(devices, titles.begin(), &Device::title);
+  const Strings titles = mapped(devices, &Device::title);
   std::erase_if(devices,
                 [&](const Device& d) { return d.title().find(name) == std::string::npos; });
   require<std::runtime_error>(!devices.empty(),

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "reference/core/require.h"
 #include "reference/onnx_io/schemas.h"
 #include "suites/edges/recipe.h"
 #include "suites/edges/sweep.h"

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "suites/edges/draft.h"
 #include "suites/edges/edges.h"
-#include "suites/edges/recipe.h"
 #include "support/text.h"
 
 namespace conformance::edges {

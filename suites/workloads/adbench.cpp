@@ -134,12 +134,7 @@ constexpr std::string_view kLstmLayer = R"(
 
 std::string for_layer(std::string_view pattern, int64_t layer) {
   const std::string input = layer == 0 ? "embedded" : fmt::format("new_hidden{}", layer - 1);
-  std::string text;
-  for (const char letter : pattern) {
-    text +=
-        letter == '#' ? fmt::to_string(layer) : (letter == '@' ? input : fmt::to_string(letter));
-  }
-  return text;
+  return replace_all(replace_all(std::string(pattern), "#", fmt::to_string(layer)), "@", input);
 }
 
 // The loss of predicting each character, of 14 bits, from those before it.

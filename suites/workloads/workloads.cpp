@@ -23,16 +23,12 @@ std::string declaration(DType dtype, const Shape& shape, const std::string& name
 
 // Without its weights.
 Model skeleton_of(const Workload& workload) {
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
-  inputs.reserve(workload.inputs.size());
-  outputs.reserve(workload.outputs.size());
-  for (const Workload::Seeded& input : workload.inputs) {
-    inputs.push_back(declaration(dtype_of(input), input.shape, input.name));
-  }
-  for (const auto& [name, shape] : workload.outputs) {
-    outputs.push_back(declaration(DType::Float32, shape, name));
-  }
+  const Strings inputs = mapped(workload.inputs, [](const Workload::Seeded& input) {
+    return declaration(dtype_of(input), input.shape, input.name);
+  });
+  const Strings outputs = mapped(workload.outputs, [](const Workload::Output& output) {
+    return declaration(DType::Float32, output.shape, output.name);
+  });
   const std::string text = fmt::format(
       "<ir_version: 8, opset_import: [\"\" : {}]> main ({}) => ({}){} {{\n{}\n}}", workload.opset,
       join(inputs, ", "), join(outputs, ", "),
@@ -41,7 +37,7 @@ Model skeleton_of(const Workload& workload) {
 }
 
 Case make_case(const Workload& workload, const SuiteSettings& settings) {
-  const auto draw = [&](const Workload::Seeded& tensor) {
+  const auto draw = [&](const Workload::Seeded& tensor) -> Value {
     SeededTensors source(settings.seed, fmt::format("{}/{}", workload.name, tensor.name));
     if (tensor.fan_in == 0)
       return source.uniform(dtype_of(tensor), tensor.shape, tensor.low, tensor.high);
@@ -52,11 +48,9 @@ Case make_case(const Workload& workload, const SuiteSettings& settings) {
   };
   Graph graph = skeleton_of(workload).graph;
   for (const Workload::Seeded& weight : workload.weights) {
-    graph.initializers.push_back({weight.name, draw(weight)});
+    graph.initializers.push_back({weight.name, draw(weight).tensor()});
   }
-  Values inputs(workload.inputs.size());
-  std::ranges::transform(workload.inputs, inputs.begin(), draw);
-  return case_from_graph(graph, workload.opset, std::move(inputs));
+  return case_from_graph(graph, workload.opset, mapped(workload.inputs, draw));
 }
 
 }  // namespace
@@ -66,13 +60,11 @@ CaseList workload_cases(const SuiteSettings& settings) {
   add_transformer_workloads(all);
   add_convolution_workloads(all);
   add_adbench_workloads(all);
-  std::vector<CaseRef> cases;
-  cases.reserve(all.size());
-  for (const Workload& workload : all) {
-    cases.push_back({.name = workload.name,
-                     .make = [workload, settings] { return make_case(workload, settings); },
-                     .operators = operators_of(skeleton_of(workload))});
-  }
+  std::vector<CaseRef> cases = mapped(all, [&](const Workload& workload) {
+    return CaseRef{.name = workload.name,
+                   .make = [workload, settings] { return make_case(workload, settings); },
+                   .operators = operators_of(skeleton_of(workload))};
+  });
   std::ranges::sort(cases, {}, &CaseRef::name);
   return CaseList(std::move(cases));
 }

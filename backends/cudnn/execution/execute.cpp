@@ -34,12 +34,10 @@ class Run {
   }
 
   Values outputs() {
-    Values values;
-    for (const View& view : program_.outputs) {
+    return mapped(program_.outputs, [&](const View& view) -> Value {
       const std::optional<Tensor>& given = program_.buffers[view.buffer].contents;
-      values.emplace_back((given ? *given : buffer(view).download()).reshaped(view.shape));
-    }
-    return values;
+      return (given ? *given : buffer(view).download()).reshaped(view.shape);
+    });
   }
 
  private:

@@ -25,8 +25,7 @@ struct Move {
 
 // Transposes `x`, and gives the result the shape `result`.
 void permute(Lowering& node, const Operand& x, const Integers& order, const Shape& result = {}) {
-  Shape shape;
-  for (const int64_t axis : order) shape.push_back(x.shape[axis]);
+  const Shape shape = mapped(order, [&](int64_t axis) { return x.shape[axis]; });
   const Operand y = node.output(0, x.dtype, result.empty() ? shape : result);
   Kernel& kernel = node.kernel(y.size());
   const Indices output = kernel.unravel(shape);

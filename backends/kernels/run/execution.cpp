@@ -24,9 +24,7 @@ std::vector<size_t> Execution::pending_launches(const std::vector<Operand>& want
 
 void Execution::compile(const std::vector<Operand>& wanted) {
   protocol::enter_stage("compile");
-  std::vector<const Launch*> launches;
-  for (const size_t i : pending_launches(wanted)) launches.push_back(&plan_.launches[i]);
-  cache_.compile(launches);
+  cache_.compile(mapped(pending_launches(wanted), [&](size_t i) { return &plan_.launches[i]; }));
 }
 
 Values Execution::compute(const std::vector<Operand>& wanted) {
@@ -40,11 +38,9 @@ Values Execution::compute(const std::vector<Operand>& wanted) {
       finished_.insert(i);
     }
     doing = "reading the results";
-    Values values;
-    for (const Operand& operand : wanted) {
-      values.emplace_back(buffer(operand.buffer).download().reshaped(operand.shape));
-    }
-    return values;
+    return mapped(wanted, [&](const Operand& operand) -> Value {
+      return buffer(operand.buffer).download().reshaped(operand.shape);
+    });
   } catch (const std::runtime_error& error) {
     fail<RunFailure>("{}: {}", doing, error.what());
   }

@@ -10,12 +10,10 @@ namespace {
 
 // ONNX builds some bodies from the types and shapes of the inputs, never from their values.
 Values placeholders(const std::vector<Operand>& operands) {
-  Values values(operands.size());
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].exists())
-      values[i] = TensorBuilder(operands[i].dtype, operands[i].shape).finish();
-  }
-  return values;
+  return mapped(operands, [](const Operand& operand) -> Value {
+    if (!operand.exists()) return {};
+    return TensorBuilder(operand.dtype, operand.shape).finish();
+  });
 }
 
 }  // namespace

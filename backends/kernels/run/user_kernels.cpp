@@ -14,9 +14,7 @@ std::string macro(const std::string& name, const Piece& value) {
 }
 
 std::string comma_list(const Integers& values) {
-  std::vector<std::string> texts;
-  for (const int64_t value : values) texts.push_back(Piece(value).text);
-  return join(texts, ", ");
+  return join(mapped(values, [](int64_t value) { return Piece(value).text; }), ", ");
 }
 
 std::string identifier(std::string text) {
@@ -48,9 +46,7 @@ std::string attribute_macros(const Attribute& attribute) {
   if (attribute.strings.size() == 1) {
     return macro(name + "_IS_" + identifier(attribute.strings[0]), 1);
   }
-  std::vector<std::string> values;
-  values.reserve(attribute.integers.size() + attribute.numbers.size());
-  for (const int64_t value : attribute.integers) values.push_back(Piece(value).text);
+  Strings values = mapped(attribute.integers, [](int64_t value) { return Piece(value).text; });
   for (const double value : attribute.numbers) values.push_back(literal(DType::Float32, value));
   if (values.empty()) return "";
   return macro(name, join(values, ", ")) + macro(name + "_COUNT", values.size());
@@ -80,10 +76,7 @@ UserKernels::UserKernels(const std::map<std::string, std::string>& paths) {
 }
 
 std::vector<std::string> UserKernels::paths() const {
-  std::vector<std::string> all;
-  all.reserve(files_.size());
-  for (const auto& [op, file] : files_) all.push_back(file.path);
-  return all;
+  return mapped(files_, [](const auto& entry) { return entry.second.path; });
 }
 
 Launch UserKernels::launch_for(const Node& node, const std::vector<Operand>& inputs,

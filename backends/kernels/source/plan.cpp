@@ -19,13 +19,12 @@ Operand Plan::add_given(const std::string& name, const Tensor& tensor) {
 
 void Plan::add_launch(const Node& node, const Kernel& kernel) {
   if (kernel.threads() == 0) return;
-  Launch launch{.op = node.op,
-                .node = describe(node),
-                .source = kernel.definition(),
-                .threads = kernel.threads()};
-  for (const Operand& input : kernel.inputs()) launch.inputs.push_back(input.buffer);
-  for (const Operand& output : kernel.outputs()) launch.outputs.push_back(output.buffer);
-  launches.push_back(std::move(launch));
+  launches.push_back({.op = node.op,
+                      .node = describe(node),
+                      .source = kernel.definition(),
+                      .threads = kernel.threads(),
+                      .inputs = mapped(kernel.inputs(), &Operand::buffer),
+                      .outputs = mapped(kernel.outputs(), &Operand::buffer)});
 }
 
 }  // namespace conformance::kernels

@@ -131,11 +131,10 @@ void conv_transpose(Draft& d) {
 }
 
 // Scalar or, where `length` is not 0, at times one for each channel.
-Shape write_quantization(Draft& d, int64_t length, double scale, DType type) {
-  Shape shape = length > 0 && d.coin() ? Shape{length} : Shape{};
+void write_quantization(Draft& d, int64_t length, double scale, DType type) {
+  const Shape shape = length > 0 && d.coin() ? Shape{length} : Shape{};
   d.setting(random_tensor(d, DType::Float32, shape, kPlain, {scale / 2, scale}));
   d.setting(random_tensor(d, type, shape, kPlain));
-  return shape;
 }
 
 void conv_integer(Draft& d) {
