@@ -92,9 +92,7 @@ std::string junit_xml(const std::vector<JunitCase>& cases) {
 }
 
 std::string report_to_junit(const Report& report, const std::string& problem) {
-  std::vector<JunitCase> cases;
-  cases.reserve(report.results.size());
-  for (const Result& result : report.results) cases.push_back(junit_case(result));
+  std::vector<JunitCase> cases = mapped(report.results, junit_case);
   if (!problem.empty()) {
     cases.push_back({.group = "conformance",
                      .class_name = "conformance",

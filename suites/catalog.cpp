@@ -47,8 +47,8 @@ std::string short_name(const fs::path& path) {
 
 }  // namespace
 
-std::vector<std::string> builtin_suite_names() {
-  std::vector<std::string> names;
+Strings builtin_suite_names() {
+  Strings names;
   for (const auto& [name, folder] : kBuiltinSuites) names.emplace_back(name);
   for (const std::string& name : generated_suite_names()) names.push_back(name);
   return names;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/files.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -19,11 +20,11 @@ struct CaseRef {
   // In place of reading a path. It may be called more than once, and from any thread.
   std::function<Case()> make;
   // Without a path: those of the model, so that choosing by operator builds nothing.
-  std::vector<std::string> operators;
+  Strings operators;
 };
 
 // Those of generated.h included.
-std::vector<std::string> builtin_suite_names();
+Strings builtin_suite_names();
 
 // The folder of a built-in suite under `data_folder`; empty for any other name.
 fs::path builtin_suite_folder(const std::string& name, const fs::path& data_folder);

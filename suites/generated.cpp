@@ -72,8 +72,8 @@ SuiteSettings settings_of(std::string_view suite, int latest_revision) {
 
 }  // namespace
 
-std::vector<std::string> generated_suite_names() {
-  std::vector<std::string> names;
+Strings generated_suite_names() {
+  Strings names;
   for (const auto& [name, lister] : generated_suites()) names.push_back(name);
   return names;
 }

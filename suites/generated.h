@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "suites/case_list.h"
 #include "suites/loader.h"
@@ -21,7 +20,7 @@ struct SuiteSettings {
   int revision = 1;
 };
 
-std::vector<std::string> generated_suite_names();
+Strings generated_suite_names();
 
 // Whether `suite` is one of those names, with or without settings.
 bool is_generated_suite(const std::string& suite);

@@ -11,9 +11,9 @@ size_t character_count(std::string_view text) {
 
 }  // namespace
 
-std::string format_table(const std::vector<std::vector<std::string>>& rows,
-                         std::string_view alignment, std::string_view indent) {
-  std::vector<std::string> lines(rows.size(), std::string(indent));
+std::string format_table(const std::vector<Strings>& rows, std::string_view alignment,
+                         std::string_view indent) {
+  Strings lines(rows.size(), std::string(indent));
   for (size_t column = 0; column < alignment.size(); ++column) {
     size_t width = 0;
     for (size_t row = 1; row < rows.size(); ++row) {

@@ -26,7 +26,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string nearest_name(std::string_view typed, const std::vector<std::string>& known) {
+std::string nearest_name(std::string_view typed, const Strings& known) {
   // "timeout" means "timeout_seconds", however many letters it lacks.
   const auto distance = [&](const std::string& name) {
     const size_t edits = edit_distance(typed, name);
@@ -38,7 +38,7 @@ std::string nearest_name(std::string_view typed, const std::vector<std::string>&
 }
 
 std::string unknown_name_message(std::string_view what, std::string_view typed,
-                                 const std::vector<std::string>& known) {
+                                 const Strings& known) {
   constexpr size_t kMostListed = 20;
   std::string message = fmt::format("unknown {} '{}'", what, typed);
   if (known.empty()) return message;

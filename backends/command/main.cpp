@@ -33,7 +33,7 @@ std::string substitute(std::string_view word, const Details& values) {
 }
 
 // The program shares this worker's stderr, which the runner keeps the end of.
-int run_to_end(std::vector<std::string> words) {
+int run_to_end(Strings words) {
   std::vector<char*> argv = mapped(words, [&](std::string& word) { return word.data(); });
   argv.push_back(nullptr);
   pid_t child = 0;
@@ -100,7 +100,7 @@ class CommandBackend : public Backend {
     Outcome outcome;
     for (const DataSet& data_set : request.data_sets) {
       const Details places = lay_out_files(request, data_set);
-      std::vector<std::string> words;
+      Strings words;
       words.reserve(command_.size());
       for (const std::string& word : command_) words.push_back(substitute(word, places));
       if (const int status = run_to_end(std::move(words)); status != 0) {
@@ -132,7 +132,7 @@ class CommandBackend : public Backend {
   }
 
   Options options_;
-  std::vector<std::string> command_;
+  Strings command_;
 };
 
 }  // namespace

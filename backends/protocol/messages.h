@@ -2,17 +2,17 @@
 
 // What the runner and a worker say to each other. See docs/protocol.md.
 
-#include <map>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "backends/protocol/wire.h"
 #include "reference/core/graph.h"
+#include "support/text.h"
 
 namespace conformance::protocol {
 
-using Details = std::map<std::string, std::string>;
+using Details = StringMap;
 
 struct Hello {
   std::string name;
@@ -24,8 +24,8 @@ struct Hello {
 // What really runs the cases.
 struct Identity {
   std::string version;
-  std::vector<std::string> files;  // the runner resolves and hashes them
-  Details details;                 // such as the device and the driver
+  Strings files;    // the runner resolves and hashes them
+  Details details;  // such as the device and the driver
 };
 
 struct DataSet {
@@ -66,15 +66,15 @@ struct Outcome {
   std::string variant;          // an algorithm or engine, where the backend runs several
   std::string stage;            // where it failed: "import", "compile", "run"
   int signal = 0;               // for Crash
-  std::vector<std::string> flags;
+  Strings flags;
   Details details;
 };
 
 struct Reply {
   int64_t id = 0;
-  std::vector<Outcome> outcomes;   // one for each variant
-  std::vector<std::string> files;  // loaded since the handshake
-  bool retire = false;             // the worker is unfit for another case
+  std::vector<Outcome> outcomes;  // one for each variant
+  Strings files;                  // loaded since the handshake
+  bool retire = false;            // the worker is unfit for another case
 };
 
 // Sent on the way, so that a crash or a timeout can be charged to its stage.

@@ -5,7 +5,7 @@
 
 namespace conformance::protocol {
 
-NumericalNotes::NumericalNotes(const std::vector<std::string>& flags) {
+NumericalNotes::NumericalNotes(const Strings& flags) {
   // About four times the worst error seen in float32 runs of each algorithm.
   constexpr int kSmallTransform = 32;
   constexpr int kTile6x6 = 128;

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "support/text.h"
 
 namespace conformance::protocol {
 
 // What an outcome's flags say of the arithmetic behind it. docs/cudnn.md gives the reasons.
 struct NumericalNotes {
-  explicit NumericalNotes(const std::vector<std::string>& flags);
+  explicit NumericalNotes(const Strings& flags);
 
   bool tf32 = false;
   // For Winograd and FFT: the error in units of roundoff * max |x| * sum |w|.

@@ -8,7 +8,8 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "support/text.h"
 
 namespace conformance::protocol {
 
@@ -21,7 +22,7 @@ struct ProtocolError : std::runtime_error {
 };
 
 // A JSON header, then models and values.
-using Message = std::vector<std::string>;
+using Message = Strings;
 
 // The bytes of a message that are still to be sent. A large part is not copied, and is freed as
 // soon as it has gone.

@@ -102,9 +102,7 @@ std::string Options::text(const std::string& key, const std::string& fallback) c
   return parsed_->json.value(key, fallback);
 }
 
-std::vector<std::string> Options::texts(const std::string& key) const {
-  return parsed_->json.value(key, std::vector<std::string>{});
-}
+Strings Options::texts(const std::string& key) const { return parsed_->json.value(key, Strings{}); }
 
 Details Options::table(const std::string& key) const { return parsed_->json.value(key, Details{}); }
 

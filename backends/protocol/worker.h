@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "backends/protocol/messages.h"
 
@@ -37,7 +36,7 @@ class Options {
   explicit Options(const Hello& hello);
 
   std::string text(const std::string& key, const std::string& fallback = "") const;
-  std::vector<std::string> texts(const std::string& key) const;
+  Strings texts(const std::string& key) const;
   Details table(const std::string& key) const;
   int64_t integer(const std::string& key, int64_t fallback) const;
   bool flag(const std::string& key, bool fallback) const;

@@ -64,11 +64,8 @@ void read_limits_variable() {
 }
 
 std::string limits_text() {
-  std::vector<std::string> assignments;
-  for (const Setting& setting : settings()) {
-    assignments.push_back(fmt::format("{}={}", setting.name, setting.value));
-  }
-  return join(assignments, ",");
+  const auto assignment = [](const Setting& s) { return fmt::format("{}={}", s.name, s.value); };
+  return join(mapped(settings(), assignment), ",");
 }
 
 std::string message_with_remedy(const std::exception& error) {

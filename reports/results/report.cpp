@@ -35,9 +35,7 @@ std::optional<Status> status_from_name(std::string_view name) {
   return static_cast<Status>(found - kStatusNames);
 }
 
-std::vector<std::string> status_names() {
-  return {std::begin(kStatusNames), std::end(kStatusNames)};
-}
+Strings status_names() { return {std::begin(kStatusNames), std::end(kStatusNames)}; }
 
 bool is_failure(Status status) {
   return Status::Mismatch <= status && status <= Status::InvalidCase;

@@ -32,7 +32,7 @@ enum class Status {
 
 std::string_view name_of(Status status);
 std::optional<Status> status_from_name(std::string_view name);
-std::vector<std::string> status_names();
+Strings status_names();
 // Whether it fails a run that has no expectations file.
 bool is_failure(Status status);
 // Whether it says that the backend is right or wrong.

@@ -77,8 +77,7 @@ std::string list_suites() {
 std::string list_backends() {
   std::vector<Strings> rows = {{"type", "keys"}};
   for (const BackendType& type : backend_types()) {
-    Strings keys = mapped(type.options, &OptionSpec::key);
-    rows.push_back({type.name, join(keys, ", ")});
+    rows.push_back({type.name, join(mapped(type.options, &OptionSpec::key), ", ")});
   }
   return format_table(rows, "ll");
 }

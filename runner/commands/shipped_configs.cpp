@@ -11,8 +11,8 @@ namespace {
 
 fs::path folder() { return installation_prefix() / "share" / "conformance" / "configs"; }
 
-std::vector<std::string> names() {
-  std::vector<std::string> found;
+Strings names() {
+  Strings found;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(folder(), absent)) {
     const fs::path name = entry.path().stem();

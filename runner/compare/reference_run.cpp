@@ -1,13 +1,14 @@
 #include "runner/compare/reference_run.h"
 
 #include <algorithm>
-#include <chrono>
+
 #include <cstring>
 #include <utility>
 
 #include "reference/core/limit_settings.h"
 #include "reference/reference.h"
 #include "runner/noise/wider_bounds.h"
+#include "support/stopwatch.h"
 
 namespace conformance {
 namespace {
@@ -50,11 +51,9 @@ bool ReferenceRun::has_random_output() const {
 }
 
 RunOptions with_deadline(RunOptions options, double seconds) {
-  using Clock = std::chrono::steady_clock;
-  options.should_stop = [is_interrupted = std::move(options.should_stop), start = Clock::now(),
+  options.should_stop = [is_interrupted = std::move(options.should_stop), stopwatch = Stopwatch(),
                          seconds] {
-    return (is_interrupted && is_interrupted()) ||
-           std::chrono::duration<double>(Clock::now() - start).count() > seconds;
+    return (is_interrupted && is_interrupted()) || stopwatch.milliseconds() > 1000 * seconds;
   };
   return options;
 }

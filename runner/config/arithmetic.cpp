@@ -18,7 +18,7 @@ const NarrowFormat* narrow_format(std::string_view name) {
   return found != std::end(kNarrowFormats) ? found : nullptr;
 }
 
-std::vector<std::string> precision_names() {
+Strings precision_names() {
   return {"float64", "float32", "tf32", "float16", "bfloat16", "float16_sums", "bfloat16_sums"};
 }
 

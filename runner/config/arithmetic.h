@@ -3,11 +3,10 @@
 // The arithmetic that an engine uses where it is narrower than the model's types.
 
 #include <compare>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "reference/core/dtype.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -46,7 +45,7 @@ struct Arithmetic {
 };
 
 // The values of a backend's "precision".
-std::vector<std::string> precision_names();
+Strings precision_names();
 // "" for a backend that declares none.
 Arithmetic declared_arithmetic(std::string_view precision);
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "support/text.h"
+
 namespace conformance {
 
 // A key that one type of backend takes in the config, and hands to its worker.
@@ -23,7 +25,7 @@ struct OptionSpec {
   std::string key;
   Kind kind;
   bool is_required = false;
-  std::vector<std::string> choices;  // for Text, if only these are allowed
+  Strings choices;  // for Text, if only these are allowed
 };
 
 struct BackendType {

@@ -104,9 +104,8 @@ std::vector<Skip> read_skips(const JsonView& json) {
 }
 
 BackendType read_backend_type(const JsonView& json) {
-  Strings names = mapped(backend_types(), &BackendType::name);
-  return *std::ranges::find(backend_types(), json.choice("backend type", names),
-                            &BackendType::name);
+  const std::string name = json.choice("backend type", mapped(backend_types(), &BackendType::name));
+  return *std::ranges::find(backend_types(), name, &BackendType::name);
 }
 
 BackendConfig read_backend(const JsonView& json, const fs::path& folder) {

@@ -46,7 +46,7 @@ ToleranceRule read_rule(const JsonView& json) {
 }
 
 DType read_dtype(const JsonView& json) {
-  std::vector<std::string> names = {"float32", "float64"};
+  Strings names = {"float32", "float64"};
   for (int number = 1; number <= kDTypeCount; ++number) {
     const auto dtype = static_cast<DType>(number);
     if (is_float(dtype) || is_complex(dtype)) names.emplace_back(name_of(dtype));
@@ -115,8 +115,8 @@ ToleranceRule parse_tolerance_rule(const std::string& text) {
       "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
 }
 
-ToleranceRule Tolerances::rule_for(const std::string& case_name,
-                                   const std::vector<std::string>& operators, DType output) const {
+ToleranceRule Tolerances::rule_for(const std::string& case_name, const Strings& operators,
+                                   DType output) const {
   ToleranceRule chosen = rule;
   for (const Override& entry : overrides) {
     if ((entry.op.empty() || std::ranges::count(operators, entry.op) > 0) &&

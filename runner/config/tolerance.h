@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "reference/core/dtype.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -35,7 +36,7 @@ struct Tolerances {
   std::vector<Override> overrides;
 
   // The last override that applies wins.
-  ToleranceRule rule_for(const std::string& case_name, const std::vector<std::string>& operators,
+  ToleranceRule rule_for(const std::string& case_name, const Strings& operators,
                          DType output) const;
 };
 

@@ -14,7 +14,7 @@ class Expander {
  public:
   explicit Expander(const fs::path& file) : file_(file) {}
 
-  std::map<std::string, std::string> read;
+  StringMap read;
 
   void expand(Json& json, const std::string& place) {
     if (json.is_string()) {
@@ -79,7 +79,7 @@ class Expander {
 
 }  // namespace
 
-std::map<std::string, std::string> expand_variables(Json& json, const fs::path& file) {
+StringMap expand_variables(Json& json, const fs::path& file) {
   Expander expander(file);
   expander.expand(json, "");
   return expander.read;

@@ -1,6 +1,5 @@
 #include "runner/diagnose/case_traits.h"
 
-#include <algorithm>
 #include <set>
 
 #include "reference/core/schema.h"

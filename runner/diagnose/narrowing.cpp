@@ -12,8 +12,6 @@ namespace {
 constexpr std::string_view kDomain = "conformance.diagnose";
 constexpr std::string_view kOperator = "Narrow";
 
-bool multiplies(const Node& node) { return traits_of(node).is_dot_product; }
-
 Outputs narrow(const Call& call) {
   const NarrowFormat& format = kNarrowFormats[call.integer("format")];
   const Value& input = call.value(0);
@@ -26,7 +24,7 @@ Outputs narrow(const Call& call) {
 
 }  // namespace
 
-bool has_products(const Graph& graph) { return std::ranges::any_of(graph.nodes, multiplies); }
+bool is_dot_product(const Node& node) { return traits_of(node).is_dot_product; }
 
 Model narrowed(const Model& model, const Narrowing& narrowing) {
   const std::vector<Attribute> attributes = {
@@ -38,7 +36,7 @@ Model narrowed(const Model& model, const Narrowing& narrowing) {
   for (Node node : model.graph.nodes) {
     size_t count = node.inputs.size();
     if (narrowing.scope == Narrowing::Scope::Factors) {
-      count = multiplies(node) ? std::min<size_t>(count, 2) : 0;
+      count = is_dot_product(node) ? std::min<size_t>(count, 2) : 0;
     }
     for (size_t i = 0; i < count; ++i) {
       if (node.inputs[i].empty()) continue;

@@ -18,7 +18,7 @@ struct Narrowing {
   bool truncates = false;
 };
 
-bool has_products(const Graph& graph);
+bool is_dot_product(const Node& node);
 
 // A copy of `model` with nodes that round the operands in its main graph. Only
 // narrowing_registry() can run it.

@@ -1,5 +1,3 @@
-#include "runner/diagnose/network_precision.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -7,6 +5,7 @@
 #include "runner/diagnose/folding.h"
 #include "runner/diagnose/hypothesis.h"
 #include "runner/diagnose/narrowing.h"
+#include "runner/diagnose/precision.h"
 #include "runner/verdict/policy.h"
 
 namespace conformance {

@@ -71,7 +71,7 @@ class PrecisionSearch {
     }
     const Graph& graph = judge_.test_case().model.graph;
     for (const Scope scope : {Scope::Factors, Scope::Operands}) {
-      if (scope == Scope::Factors && !has_products(graph)) continue;
+      if (scope == Scope::Factors && std::ranges::none_of(graph.nodes, is_dot_product)) continue;
       for (const bool truncates : {false, true}) {
         std::vector<Diagnosis> found = formats_that_fit(scope, truncates);
         if (!found.empty() || is_hopeless_) return found;

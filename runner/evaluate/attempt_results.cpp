@@ -11,7 +11,6 @@
 #include "backends/protocol/numerical_notes.h"
 #include "runner/compare/snapshot_writer.h"
 #include "runner/diagnose/diagnose.h"
-#include "runner/diagnose/network_precision.h"
 #include "runner/diagnose/precision.h"
 #include "support/process/host.h"
 

@@ -11,7 +11,7 @@
 namespace conformance {
 namespace {
 
-using Names = std::vector<std::string>;
+using Names = Strings;
 
 void add_once(const std::string& name, Names& names) {
   if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);

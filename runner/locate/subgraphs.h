@@ -8,6 +8,7 @@
 
 #include "reference/exec/run.h"
 #include "suites/loader.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -15,7 +16,7 @@ namespace conformance {
 using NodeSet = std::vector<size_t>;
 
 // The names that a node reads, those that its subgraphs take from outside included.
-std::vector<std::string> names_read_by(const Node& node);
+Strings names_read_by(const Node& node);
 
 // The value as plain data: without bounds, and no longer a random draw.
 Value as_data(const Value& value);
@@ -59,7 +60,7 @@ class Subgraphs {
   std::set<std::string> constants_;
   std::map<std::string, size_t> producers_;
   std::map<std::string, NodeSet> readers_;
-  std::vector<std::string> obstacles_;
+  Strings obstacles_;
 };
 
 }  // namespace conformance

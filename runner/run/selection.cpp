@@ -146,10 +146,8 @@ Selection select_cases(const Config& config, const RunArguments& arguments) {
   Selection selection;
   std::map<std::string, CaseList> lists;
   for (const std::string& suite : config.suites) add_suite(suite, config, selection, lists);
-  std::vector<CaseList> sorted;
-  sorted.reserve(lists.size());
-  for (const auto& [name, list] : lists) sorted.push_back(list);
-  selection.cases = selection.all_cases = CaseList::joined(std::move(sorted));
+  const auto list_of = [](const auto& named) { return named.second; };
+  selection.cases = selection.all_cases = CaseList::joined(mapped(lists, list_of));
 
   if (!arguments.case_globs.empty()) keep_matching(arguments.case_globs, selection);
   if (!arguments.operators.empty()) keep_using(arguments.operators, config.jobs, selection);

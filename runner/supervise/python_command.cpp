@@ -1,9 +1,8 @@
-#include "runner/supervise/python_command.h"
-
 #include <algorithm>
 #include <fstream>
 
 #include "reference/core/require.h"
+#include "runner/supervise/worker_command.h"
 #include "support/process/host.h"
 
 namespace conformance {

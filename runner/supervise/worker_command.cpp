@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "reference/core/require.h"
-#include "runner/supervise/python_command.h"
 #include "support/process/host.h"
 
 namespace conformance {

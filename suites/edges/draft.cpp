@@ -82,7 +82,7 @@ Node& Draft::last() {
 std::string Draft::output(size_t index) { return last().outputs.at(index); }
 
 void Draft::outputs(int64_t count) {
-  std::vector<std::string>& names = last().outputs;
+  Strings& names = last().outputs;
   const std::string stem = graph_.nodes.size() == 1 ? "y" : fmt::format("y{}", graph_.nodes.size());
   while (std::ssize(names) < count)
     names.push_back(names.empty() ? stem : fmt::format("{}_{}", stem, names.size()));
@@ -217,7 +217,7 @@ void Draft::omit() { last().inputs.emplace_back(); }
 
 // A run of the reference gives the types. Where the spec allows two answers, the shapes stay open.
 void Draft::declare_outputs() {
-  std::vector<std::string> read;
+  Strings read;
   for_each_node(graph_, [&](const Node& node) {
     read.insert(read.end(), node.inputs.begin(), node.inputs.end());
   });

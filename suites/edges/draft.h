@@ -6,6 +6,7 @@
 
 #include "reference/core/schema.h"
 #include "suites/edges/values.h"
+#include "support/text.h"
 
 namespace conformance {
 struct Case;
@@ -101,7 +102,7 @@ class Draft : public Random {
   Graph graph_;
   Values inputs_;
   std::map<std::string, DType> bound_types_;  // of the last node
-  std::vector<std::string> exposed_;
+  Strings exposed_;
 };
 
 }  // namespace conformance::edges

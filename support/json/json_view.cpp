@@ -32,7 +32,7 @@ std::string JsonView::text() const {
   return *json_;
 }
 
-std::string JsonView::choice(std::string_view what, const std::vector<std::string>& known) const {
+std::string JsonView::choice(std::string_view what, const Strings& known) const {
   std::string chosen = text();
   if (std::ranges::count(known, chosen) == 0) reject(unknown_name_message(what, chosen, known));
   return chosen;
@@ -66,7 +66,7 @@ std::vector<JsonView> JsonView::items() const {
   return views;
 }
 
-std::vector<std::string> JsonView::texts() const { return mapped(items(), &JsonView::text); }
+Strings JsonView::texts() const { return mapped(items(), &JsonView::text); }
 
 JsonView JsonView::member(const std::string& key, const Json& value) const {
   return {value, file_, place_.empty() ? key : fmt::format("{}.{}", place_, key)};
@@ -79,7 +79,7 @@ std::vector<std::pair<std::string, JsonView>> JsonView::members() const {
   return views;
 }
 
-void JsonView::allow_keys(const std::vector<std::string>& known) const {
+void JsonView::allow_keys(const Strings& known) const {
   expect(is_object(), "an object");
   for (const auto& [key, value] : json_->items()) {
     if (std::ranges::count(known, key) == 0) reject(unknown_name_message("key", key, known));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/json/json_file.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -22,17 +23,17 @@ class JsonView {
   bool is_object() const;
 
   std::string text() const;
-  std::string choice(std::string_view what, const std::vector<std::string>& known) const;
+  std::string choice(std::string_view what, const Strings& known) const;
   bool flag() const;
   double number(double least) const;
   int64_t integer(int64_t least) const;
   std::vector<JsonView> items() const;
-  std::vector<std::string> texts() const;
+  Strings texts() const;
   // Sorted by key.
   std::vector<std::pair<std::string, JsonView>> members() const;
 
   // Any other key is an error that names the nearest of these.
-  void allow_keys(const std::vector<std::string>& known) const;
+  void allow_keys(const Strings& known) const;
   std::optional<JsonView> find(const std::string& key) const;
   JsonView at(const std::string& key) const;
 

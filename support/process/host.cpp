@@ -53,11 +53,11 @@ fs::path find_program(const std::string& name) {
   return {};
 }
 
-std::vector<std::string> loaded_libraries(std::string_view prefix) {
-  std::vector<std::string> paths;
+Strings loaded_libraries(std::string_view prefix) {
+  Strings paths;
   dl_iterate_phdr(
       [](dl_phdr_info* library, size_t, void* found) {
-        static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        static_cast<Strings*>(found)->emplace_back(library->dlpi_name);
         return 0;
       },
       &paths);
@@ -76,9 +76,7 @@ std::string shell_quote(std::string_view word) {
   return fmt::format("'{}'", replace_all(std::string(word), "'", "'\\''"));
 }
 
-std::string shell_command(const std::vector<std::string>& words) {
-  return join(mapped(words, shell_quote), " ");
-}
+std::string shell_command(const Strings& words) { return join(mapped(words, shell_quote), " "); }
 
 std::string signal_name(int signal) {
   const char* name = sigabbrev_np(signal);

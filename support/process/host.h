@@ -4,9 +4,9 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "support/files.h"
+#include "support/text.h"
 
 namespace conformance {
 
@@ -17,11 +17,11 @@ fs::path installation_prefix();
 fs::path find_program(const std::string& name);
 
 // The shared libraries in this process whose file names start with `prefix`.
-std::vector<std::string> loaded_libraries(std::string_view prefix);
+Strings loaded_libraries(std::string_view prefix);
 
 // A word, or a whole command, that a POSIX shell reads back unchanged.
 std::string shell_quote(std::string_view word);
-std::string shell_command(const std::vector<std::string>& words);
+std::string shell_command(const Strings& words);
 
 // "SIGSEGV"
 std::string signal_name(int signal);

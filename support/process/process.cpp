@@ -13,7 +13,6 @@
 #include <set>
 
 #include "support/process/host.h"
-
 #include "support/require.h"
 
 namespace conformance {
@@ -89,7 +88,7 @@ Strings environment_with(const StringMap& added) {
 }
 
 std::vector<char*> pointers_to(Strings& words) {
-  std::vector<char*> pointers = mapped(words, [](std::string& word) { return word.data(); });
+  auto pointers = mapped(words, [](std::string& word) { return word.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }

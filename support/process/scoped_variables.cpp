@@ -4,7 +4,7 @@
 
 namespace conformance {
 
-ScopedVariables::ScopedVariables(const std::map<std::string, std::string>& variables) {
+ScopedVariables::ScopedVariables(const StringMap& variables) {
   for (const auto& [name, value] : variables) {
     const char* old = std::getenv(name.c_str());
     previous_[name] = old == nullptr ? std::nullopt : std::optional<std::string>(old);

@@ -4,12 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "support/text.h"
+
 namespace conformance {
 
 // Sets environment variables until it is destroyed. Only while no other thread runs.
 class ScopedVariables {
  public:
-  explicit ScopedVariables(const std::map<std::string, std::string>& variables);
+  explicit ScopedVariables(const StringMap& variables);
   ScopedVariables(const ScopedVariables&) = delete;
   ScopedVariables& operator=(const ScopedVariables&) = delete;
   ~ScopedVariables();

@@ -14,7 +14,7 @@ ValueInfo declared(std::string name, DType dtype, Shape shape) {
   return value;
 }
 
-Node step(std::string op, std::vector<std::string> inputs, std::string output) {
+Node step(std::string op, Strings inputs, std::string output) {
   return {.op = std::move(op), .inputs = std::move(inputs), .outputs = {std::move(output)}};
 }
 

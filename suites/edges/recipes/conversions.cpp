@@ -26,7 +26,7 @@ void cast(Draft& d) {
   if (d.dtype() == DType::Bool && target == DType::String) target = DType::Int8;
   if (d.dtype() == DType::String && target == DType::Bool) target = DType::Int8;
   if (d.dtype() == DType::String) {
-    std::vector<std::string> texts(element_count(shape));
+    Strings texts(element_count(shape));
     for (std::string& text : texts) {
       text = is_float(target)
                  ? d.pick({"3.14", "1e-5", "1E8", "-0.5", "NaN", "inf", "+INF", "-INF"})
