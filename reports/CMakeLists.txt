@@ -1,6 +1,6 @@
 conformance_library(results HOT PUBLIC conformance::support)
 conformance_library(reports HOT FOLDERS . html
-  PUBLIC conformance::results conformance::core
+  PUBLIC conformance::results conformance::onnx_io conformance::hash
   PRIVATE pugixml::pugixml)
 
 find_program(ESBUILD esbuild REQUIRED)

@@ -9,6 +9,7 @@
 
 #include "support/characters.h"
 #include "support/json/json_file.h"
+#include "support/output_claim.h"
 #include "support/require.h"
 
 namespace conformance {
@@ -112,6 +113,12 @@ void fields(auto& f, Crash& c) {
   f("repeated", c.repeated);
 }
 
+void fields(auto& f, SavedOutput& s) {
+  f.required("name", s.name);
+  f.required("data_set", s.data_set);
+  f.required("sha256", s.sha256);
+}
+
 void fields(auto& f, Result& r) {
   f.always("suite", r.suite);
   f.required("case", r.case_name);
@@ -119,6 +126,8 @@ void fields(auto& f, Result& r) {
   f("variant", r.variant);
   f("operators", r.operators);
   f("opset", r.opset);
+  f("case_sha256", r.case_sha256);
+  f("case_tolerance", r.case_tolerance);
   f("attributes", r.attributes);
   f("input_type", r.input_type);
   f("size", r.size);
@@ -131,6 +140,7 @@ void fields(auto& f, Result& r) {
   f("stage", r.stage);
   f("flags", r.flags);
   f("outputs", r.outputs);
+  f("saved_outputs", r.saved_outputs);
   f("diagnoses", r.diagnoses);
   f("crash", r.crash);
   f("stderr_tail", r.stderr_tail);
@@ -172,6 +182,7 @@ void fields(auto& f, Shard& s) {
   f.required("index", s.index);
   f.required("count", s.count);
   f("selection_sha256", s.selection_sha256);
+  f("cases_sha256", s.cases_sha256);
 }
 
 void fields(auto& f, Invocation& i) {
@@ -181,6 +192,7 @@ void fields(auto& f, Invocation& i) {
   f("suites", i.suites);
   f("options", i.options);
   f("shard", i.shard);
+  f("output_tolerance", i.output_tolerance);
   f("require_verdicts", i.requires_verdicts);
   f("started", i.started);
   f.always("duration_ms", i.duration_ms);
@@ -383,6 +395,7 @@ void require_apart(const fs::path& input, const fs::path& out) {
 
 Report read_report(const fs::path& path) {
   const fs::path file = report_file(path);
+  require_finished(file);
   std::string text = read_text_file(file);
   try {
     const Json json = parse_json_text(std::move(text), file);
@@ -390,7 +403,7 @@ Report read_report(const fs::path& path) {
     require<BadReport>(version == kReportSchemaVersion,
                        "its schema_version is {}, but this release reads {}", version,
                        kReportSchemaVersion);
-    Report report;
+    Report report{.folder = fs::absolute(file).parent_path()};
     Reader::read(json, report);
     Reader::read(json.at("results"), report.results);
     for (size_t i = 0; i < report.results.size(); ++i) {

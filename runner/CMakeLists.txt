@@ -9,7 +9,7 @@ conformance_library(compare HOT
   TEST conformance::protocol)
 conformance_library(diagnose PUBLIC conformance::compare)
 conformance_library(evaluate HOT PUBLIC conformance::diagnose conformance::supervise)
-conformance_library(run HOT PUBLIC conformance::evaluate PRIVATE OpenSSL::Crypto)
+conformance_library(run HOT PUBLIC conformance::evaluate)
 conformance_library(gate PUBLIC conformance::reports)
 conformance_library(merge PUBLIC conformance::gate)
 conformance_library(replay PUBLIC conformance::gate conformance::run)

@@ -5,3 +5,4 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 conformance_library(support HOT FOLDERS . json process
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json RapidJSON
   PRIVATE utf8proc::utf8proc)
+conformance_library(hash PUBLIC conformance::support PRIVATE OpenSSL::Crypto)

@@ -129,6 +129,13 @@ struct Crash {
   std::optional<bool> repeated;  // in a fresh worker
 };
 
+// A tensor that a backend returned, kept in a file beside the report for a later gate.
+struct SavedOutput {
+  std::string name;
+  std::string data_set;
+  std::string sha256;
+};
+
 struct Result {
   std::string suite;
   std::string case_name;
@@ -136,6 +143,8 @@ struct Result {
   std::string variant;
   Strings operators;
   int64_t opset = 0;
+  std::string case_sha256;
+  std::string case_tolerance;  // from its data.json
   // These three only on results that belong to a finding.
   StringMap attributes;
   std::string input_type;
@@ -149,6 +158,7 @@ struct Result {
   std::string stage;
   Strings flags;
   std::vector<OutputDiff> outputs;
+  std::vector<SavedOutput> saved_outputs;
   std::vector<Diagnosis> diagnoses;
   std::optional<Crash> crash;
   std::string stderr_tail;
@@ -190,6 +200,7 @@ struct Shard {
   int64_t index = 1;
   int64_t count = 1;
   std::string selection_sha256;  // of the cases that all shards divide
+  std::string cases_sha256;      // of what those hold
 };
 
 // How the run was asked for.
@@ -200,6 +211,7 @@ struct Invocation {
   StringMap suites;            // from the name in results to the argument of --suite
   Strings options;             // those that change a verdict, as typed
   std::optional<Shard> shard;
+  StringMap output_tolerance;  // by type, where the config sets it
   bool requires_verdicts = false;
   std::string started;
   double duration_ms = 0;
@@ -212,6 +224,7 @@ struct Report {
   std::vector<BackendInfo> backends;
   Strings warnings;
   std::vector<Result> results;
+  std::string folder;  // where it lies; not part of the file
 };
 
 // By suite, case, backend and variant.

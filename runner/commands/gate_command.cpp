@@ -6,9 +6,12 @@
 #include "runner/commands/commands.h"
 #include "runner/commands/run_output.h"
 #include "runner/config/variables.h"
+#include "runner/gate/acceptance.h"
 #include "runner/gate/gate_output.h"
 #include "runner/run/plan.h"
+#include "runner/run/provenance.h"
 #include "runner/run/run.h"
+#include "support/output_claim.h"
 #include "support/output_draft.h"
 #include "support/process/host.h"
 #include "support/process/scoped_variables.h"
@@ -69,6 +72,14 @@ class ReportSource {
 
   bool has_to_run() const { return !report_; }
 
+  Strings unread_variables() const {
+    Strings unread;
+    for (const auto& [name, value] : variables_) {
+      if (!run_.config.reads_variable(name) && !is_read_by_an_engine(name)) unread.push_back(name);
+    }
+    return unread;
+  }
+
   const Report& get() {
     if (report_) return *report_;
     std::fputs(fmt::format("Running the {}\n", role_).c_str(), stderr);
@@ -106,32 +117,41 @@ bool shapes_a_run(const RunArguments& run) {
          !verdict_options(run).empty();
 }
 
-// So that a gate that gives no verdict leaves none of an earlier one. A failure to write is
-// different: it must cost nothing that was there.
-class EarlierVerdict {
- public:
-  explicit EarlierVerdict(fs::path out) : out_(std::move(out)) {}
-  EarlierVerdict(const EarlierVerdict&) = delete;
-  EarlierVerdict& operator=(const EarlierVerdict&) = delete;
-  ~EarlierVerdict() {
-    if (is_kept_) return;
-    std::error_code absent;
-    for (const char* name : {kGateJson, kGateSummary}) fs::remove(out_ / name, absent);
-  }
+// What these read is unknown.
+bool is_users_own_program(const BackendInfo& backend) {
+  const auto module = backend.options.find("module");
+  const bool is_adapter =
+      module != backend.options.end() && module->second.starts_with("conformance_adapters.");
+  return backend.type == "command" || backend.type == "plugin" ||
+         (backend.type == "python" && !is_adapter);
+}
 
-  void keep() { is_kept_ = true; }
-
- private:
-  fs::path out_;
-  bool is_kept_ = false;
-};
+// A mistyped name would otherwise compare one build with itself, and pass.
+void require_variables_were_read(ReportSource& side, const GateOutcome& outcome) {
+  const Strings unread = side.unread_variables();
+  const bool loaded_other_files =
+      std::ranges::any_of(outcome.environment_changes, [](const Difference& difference) {
+        return difference.is_about_file && !difference.name.starts_with("backends.reference.");
+      });
+  if (unread.empty() || loaded_other_files ||
+      std::ranges::any_of(side.get().backends, is_users_own_program))
+    return;
+  fail<UsageError>(
+      "neither the config nor a known engine reads {}, and both sides loaded the same files; "
+      "correct the name, or use it in the config as ${{{}}}",
+      join(unread, " or "), unread[0]);
+}
 
 int run_gate(const GateArguments& arguments) {
   const CiOutputs& ci = arguments.run.ci;
   clear_ci_outputs(ci);
+  const OutputClaim claim(arguments.run.out, {kGateJson, kGateSummary});
   const OutputDraft draft(arguments.run.out);
-  EarlierVerdict earlier(arguments.run.out);
 
+  if (!arguments.options.accepted.empty()) {
+    GateOutcome none;  // a mistake in the file is to show before the runs
+    apply_acceptances(arguments.options.accepted, none);
+  }
   ReportSource baseline(arguments.baseline, arguments.run, "baseline");
   ReportSource candidate(arguments.candidate, arguments.run, "candidate");
   require<UsageError>(
@@ -142,15 +162,10 @@ int run_gate(const GateArguments& arguments) {
     require_apart(arguments.candidate.report, arguments.run.out / "baseline");
   if (candidate.has_to_run())
     require_apart(arguments.baseline.report, arguments.run.out / "candidate");
-  try {
-    baseline.get();
-    candidate.get();
-  } catch (const FileError&) {
-    earlier.keep();
-    throw;
-  }
-  const GateOutcome outcome = compare_reports(baseline.get(), candidate.get(), arguments.options);
-  earlier.keep();
+  const Report& before = baseline.get();
+  const GateOutcome outcome = compare_reports(before, candidate.get(), arguments.options);
+  require_variables_were_read(baseline, outcome);
+  require_variables_were_read(candidate, outcome);
 
   const std::string markdown = gate_to_markdown(outcome);
   write_file_atomically(draft / kGateJson, gate_to_json(outcome));

@@ -3,7 +3,7 @@
 
 #include "reference/core/limit_settings.h"
 #include "runner/commands/commands.h"
-#include "runner/commands/shipped_configs.h"
+#include "runner/config/shipped_configs.h"
 #include "runner/run/provenance.h"
 #include "support/unknown_names.h"
 

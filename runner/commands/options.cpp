@@ -1,6 +1,6 @@
 #include "runner/commands/options.h"
 
-#include "runner/commands/shipped_configs.h"
+#include "runner/config/shipped_configs.h"
 
 namespace conformance {
 
@@ -45,7 +45,9 @@ void add_ci_options(CLI::App& command, CiOutputs& ci) {
 
 void add_gate_options(CLI::App& command, GateOptions& options) {
   command.add_flag("--strict", options.is_strict,
-                   "Changed failures, new failing cases and grown errors block too");
+                   "Changed failures and cases, new failures and grown errors block too");
+  command.add_option("--accept", options.accepted, "Reviewed regressions to let through")
+      ->type_name("FILE");
   command.add_flag("--allow-missing-variants", options.allows_missing_variants,
                    "A variant may go while another still passes the case");
   command.add_flag("--allow-other-tolerance", options.allows_other_tolerance,

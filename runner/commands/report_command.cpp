@@ -5,6 +5,7 @@
 #include "reports/report_json.h"
 #include "runner/commands/commands.h"
 #include "runner/gate/gate_output.h"
+#include "support/output_claim.h"
 
 namespace conformance {
 namespace {
@@ -20,6 +21,8 @@ struct ReportArguments {
 // Of a folder, its report; or else its gate.json.
 fs::path input_file(const fs::path& path) {
   const fs::path report = report_file(path);
+  require_finished(report);
+  if (!fs::exists(report)) require_finished(path / "gate.json");
   return !fs::exists(report) && fs::exists(path / "gate.json") ? path / "gate.json" : report;
 }
 
@@ -64,8 +67,8 @@ std::string convert(const fs::path& input, const ReportArguments& arguments) {
 int write_in_format(const ReportArguments& arguments) {
   const GateOptions& gate = arguments.gate;
   require<UsageError>(
-      !arguments.baseline.empty() ||
-          !(gate.is_strict || gate.allows_missing_variants || gate.allows_other_tolerance),
+      !arguments.baseline.empty() || !(gate.is_strict || gate.allows_missing_variants ||
+                                       gate.allows_other_tolerance || !gate.accepted.empty()),
       "the gate's options need --baseline");
   const fs::path input = input_file(arguments.report);
   const fs::path out = output_file(arguments);

@@ -1,7 +1,7 @@
 
 #include "runner/commands/commands.h"
 #include "runner/commands/run_output.h"
-#include "runner/commands/shipped_configs.h"
+#include "runner/config/shipped_configs.h"
 #include "runner/run/run.h"
 #include "support/process/interrupt.h"
 

@@ -9,6 +9,7 @@
 #include "runner/config/arithmetic.h"
 #include "runner/config/backend_types.h"
 #include "runner/config/iree_config.h"
+#include "runner/config/shipped_configs.h"
 #include "runner/config/variables.h"
 #include "suites/generated.h"
 #include "support/json/json_view.h"
@@ -185,7 +186,7 @@ fs::path folder_of(const fs::path& config) {
 void read_config(const JsonView& json, Config& config) {
   json.allow_keys({"$schema", "suites", "backends", "timeout_seconds", "startup_timeout_seconds",
                    "jobs", "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
-                   "reference_expectations"});
+                   "reference_expectations", "output_tolerance"});
   if (const auto schema = json.find("$schema")) schema->text();
   const fs::path& folder = config.folder;
   if (const auto suites = json.find("suites")) {
@@ -198,6 +199,8 @@ void read_config(const JsonView& json, Config& config) {
     config.reference_expectations = read_expectations_source(*file, folder);
   }
   if (const auto rule = json.find("tolerance")) config.tolerances = read_tolerances(*rule);
+  if (const auto sizes = json.find("output_tolerance"))
+    config.output_tolerance = read_output_tolerance(*sizes);
   if (const auto skips = json.find("skip")) config.skips = read_skips(*skips);
   if (const auto time = json.find("timeout_seconds")) config.timeout_seconds = time->number(0.001);
   if (const auto time = json.find("startup_timeout_seconds")) {
@@ -220,6 +223,7 @@ std::string resolve_suite(const std::string& suite, const fs::path& folder) {
 
 const std::string& ConfigFile::bytes() const {
   if (*bytes_) return **bytes_;
+  require_known_config(path_);
   require<UsageError>(
       fs::exists(path_) && !fs::is_directory(path_),
       "the config {} is not a file; pass one such as configs/default.json to --config",
@@ -228,6 +232,12 @@ const std::string& ConfigFile::bytes() const {
 }
 
 std::string ConfigFile::text() const { return decode_text(bytes(), path_); }
+
+bool ConfigFile::reads_variable(std::string_view name) const {
+  const std::string start = fmt::format("${{{}", name);
+  return text().find(start + "}") != std::string::npos ||
+         text().find(start + ":-") != std::string::npos;
+}
 
 Config load_config(const ConfigFile& file) {
   const fs::path& path = file.path();

@@ -40,6 +40,7 @@ struct Config {
   std::vector<BackendConfig> backends;
   ExpectationsSource reference_expectations;
   Tolerances tolerances;
+  StringMap output_tolerance;  // of the gate, by type
   std::vector<Skip> skips;
   double timeout_seconds = 30;
   double startup_timeout_seconds = 60;
@@ -60,9 +61,10 @@ class ConfigFile {
   // As it was typed.
   const fs::path& path() const { return path_; }
 
-  // Both throw UsageError or FileError.
+  // These throw UsageError or FileError.
   const std::string& bytes() const;
   std::string text() const;
+  bool reads_variable(std::string_view name) const;
 
  private:
   fs::path path_;

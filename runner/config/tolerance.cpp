@@ -45,13 +45,16 @@ ToleranceRule read_rule(const JsonView& json) {
           .atol = atol ? atol->number(0) : 0};
 }
 
-DType read_dtype(const JsonView& json) {
+Strings floating_type_names() {
   Strings names = {"float32", "float64"};
   for (int number = 1; number <= kDTypeCount; ++number) {
     const auto dtype = static_cast<DType>(number);
     if (is_float(dtype) || is_complex(dtype)) names.emplace_back(name_of(dtype));
   }
-  const std::string name = json.choice("floating type", names);
+  return names;
+}
+
+DType floating_type(const std::string& name) {
   if (name == "float32") return DType::Float32;
   return name == "float64" ? DType::Float64 : dtype_from_name(name);
 }
@@ -63,7 +66,8 @@ Tolerances::Override read_override(const JsonView& json) {
   }
   Tolerances::Override entry{.rule = read_rule(json)};
   if (const auto op = json.find("op")) entry.op = op->text();
-  if (const auto type = json.find("type")) entry.dtype = read_dtype(*type);
+  if (const auto type = json.find("type"))
+    entry.dtype = floating_type(type->choice("floating type", floating_type_names()));
   if (const auto glob = json.find("case")) entry.case_glob = glob->text();
   return entry;
 }
@@ -115,8 +119,8 @@ ToleranceRule parse_tolerance_rule(const std::string& text) {
       "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
 }
 
-ToleranceRule Tolerances::rule_for(const std::string& case_name, const Strings& operators,
-                                   DType output) const {
+ToleranceRule Tolerances::rule_for(const std::string& case_name,
+                                   const Strings& operators, DType output) const {
   ToleranceRule chosen = rule;
   for (const Override& entry : overrides) {
     if ((entry.op.empty() || std::ranges::count(operators, entry.op) > 0) &&
@@ -137,6 +141,15 @@ std::string describe(const Tolerances& tolerances) {
     if (!entry.case_glob.empty()) text += fmt::format(" for case {}", entry.case_glob);
   }
   return text;
+}
+
+StringMap read_output_tolerance(const JsonView& json) {
+  json.allow_keys(floating_type_names());
+  StringMap table;
+  for (const auto& [type, size] : json.members()) {
+    table.emplace(name_of(floating_type(type)), number_text(size.number(0)));
+  }
+  return table;
 }
 
 Tolerances read_tolerances(const JsonView& json) {

@@ -42,6 +42,9 @@ struct Tolerances {
 
 Tolerances read_tolerances(const JsonView& json);
 
+// From ONNX's name of a floating type to a number.
+StringMap read_output_tolerance(const JsonView& json);
+
 // "auto; ulp:4 for op Exp". The same text means the same verdicts.
 std::string describe(const Tolerances& tolerances);
 

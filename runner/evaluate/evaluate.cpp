@@ -3,7 +3,10 @@
 #include <utility>
 
 #include "reference/onnx_io/operator_names.h"
+#include "reports/saved_outputs.h"
+#include "runner/compare/output_forms.h"
 #include "runner/evaluate/attempt_results.h"
+#include "suites/case_hash.h"
 #include "support/process/interrupt.h"
 #include "support/stopwatch.h"
 
@@ -22,6 +25,18 @@ protocol::Request make_request(const std::string& suite, const std::string& name
     request.data_sets.push_back({data_set.name, data_set.inputs});
   }
   return request;
+}
+
+void save_outputs(const Case& test_case, const CaseOutputs& outputs, const fs::path& report_folder,
+                  Result& result) {
+  const Graph& graph = test_case.model.graph;
+  for (size_t i = 0; i < std::min(outputs.size(), test_case.data_sets.size()); ++i) {
+    if (outputs[i].size() != graph.outputs.size()) continue;
+    for (const auto& [name, tensor] : tensors_by_name(graph, outputs[i])) {
+      result.saved_outputs.push_back(
+          {name, test_case.data_sets[i].name, save_output(tensor, report_folder)});
+    }
+  }
 }
 
 // The crash stays the verdict either way: a gate that let it pass would hide a real fault.
@@ -58,6 +73,8 @@ PreparedCase::PreparedCase(const Case& test_case, const std::string& suite, cons
             .case_name = name,
             .operators = operators_of(test_case.model),
             .opset = test_case.model.opset,
+            .case_sha256 = case_sha256(test_case),
+            .case_tolerance = case_tolerance(test_case),
             .flags = judge_.case_flags()} {}
 
 bool PreparedCase::has_reference_result() const {
@@ -107,6 +124,13 @@ std::vector<Result> evaluate(PreparedCase& prepared, RunningBackend& backend,
                  {options.tolerances != nullptr ? *options.tolerances : backend.tolerances,
                   declared_arithmetic(backend.config.precision),
                   options.saves_tensors ? options.artifacts_folder : ""});
+  for (size_t i = 0; i < attempt.reply.outcomes.size() && !options.report_folder.empty(); ++i) {
+    const bool is_wanted =
+        results[i].status == Status::Inconclusive || options.saves_judged_outputs;
+    if (!is_wanted || results[i].doubt == Doubt::RandomDraw) continue;
+    save_outputs(judge.test_case(), attempt.reply.outcomes[i].outputs, options.report_folder,
+                 results[i]);
+  }
   if (!options.retries_crash || !attempt.crashed()) return results;
   try {
     note_retry(backend.worker.run(request).crashed(), results);

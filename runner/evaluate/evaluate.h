@@ -48,7 +48,9 @@ struct EvaluateOptions {
   std::string artifacts_folder;  // absolute; it must not exist yet
   bool compile_only = false;
   bool retries_crash = false;
-  bool saves_tensors = false;              // of a mismatch, among the artifacts
+  bool saves_tensors = false;  // of a mismatch, among the artifacts
+  fs::path report_folder;      // if set, outputs with no verdict are saved there for a later gate
+  bool saves_judged_outputs = false;
   const Tolerances* tolerances = nullptr;  // in place of the backend's
 };
 

@@ -47,8 +47,8 @@ bool allows_compiling(const Entry& entry) {
 }  // namespace
 
 EntryKey read_entry_key(const JsonView& view) {
-  view.allow_keys({"case", "suite", "variant", "status", "diagnosis", "stage", "flaky", "skip",
-                   "reason", "link"});
+  view.allow_keys({"case", "suite", "variant", "status", "diagnosis", "extent", "stage", "flaky",
+                   "skip", "reason", "link"});
   EntryKey key{view.at("case").text(), text_or_empty(view, "suite"),
                text_or_empty(view, "variant")};
   if (key.case_pattern.empty()) view.at("case").reject("give a case's name or a glob");
@@ -61,6 +61,7 @@ Entry read_entry(const JsonView& view) {
               .reason = text_or_empty(view, "reason"),
               .link = text_or_empty(view, "link")};
   if (const auto status = view.find("status")) entry.statuses = read_statuses(*status);
+  if (const auto extent = view.find("extent")) entry.extent = read_extent(*extent);
   if (const auto flaky = view.find("flaky")) entry.is_flaky = flaky->flag();
   if (const auto stage = view.find("stage")) {
     entry.is_declined_at_run = stage->choice("stage", {"compile", "run"}) == kRunStage;
@@ -94,6 +95,7 @@ std::string entry_to_json(const EntryKey& key, const Entry& entry) {
     members.push_back(fmt::format("\"status\": [\"{}\"]", join(statuses, R"(", ")")));
   }
   add("diagnosis", entry.diagnosis);
+  if (entry.extent) members.push_back(R"("extent": )" + extent_json(*entry.extent));
   if (entry.is_declined_at_run) add("stage", kRunStage);
   if (entry.is_flaky) members.emplace_back(R"("flaky": true)");
   add("skip", entry.skip);
@@ -106,6 +108,11 @@ EntryKey exact_key_of(const Result& result) {
   return {glob_escape(result.case_name), result.suite, glob_escape(result.variant)};
 }
 
+std::string worsening(const Entry& entry, const Result& result) {
+  if (!entry.extent || entry.is_flaky || result.status != Status::Mismatch) return {};
+  return worsening(*entry.extent, extent_of(result.outputs));
+}
+
 bool accepts(const Entry& entry, const Result& result) {
   const Status status = result.status;
   if (status == Status::Skipped) return true;
@@ -114,6 +121,7 @@ bool accepts(const Entry& entry, const Result& result) {
   if (entry.statuses.empty()) return entry.is_flaky && is_backend_failure(status);
   if (status == Status::Compiled) return allows_compiling(entry);
   if (std::ranges::count(entry.statuses, status) == 0) return false;
+  if (!worsening(entry, result).empty()) return false;
   return entry.diagnosis.empty() || !can_be_diagnosed(status) ||
          std::ranges::count(result.diagnoses, entry.diagnosis, &Diagnosis::id) > 0;
 }
@@ -130,6 +138,9 @@ Entry entry_recording(const Result& result, Entry entry) {
   } else if (!entry.is_flaky) {
     entry.diagnosis.clear();
   }
+  entry.extent.reset();
+  if (status == Status::Mismatch && !entry.is_flaky && !result.outputs.empty())
+    entry.extent = extent_of(result.outputs);
   entry.is_declined_at_run = status == Status::Unsupported && result.stage == kRunStage;
   return entry;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/results/report.h"
+#include "reports/results/extent.h"
 #include "support/json/json_view.h"
 
 namespace conformance {
@@ -22,6 +22,7 @@ struct EntryKey {
 struct Entry {
   std::vector<Status> statuses;
   std::string diagnosis;
+  std::optional<Extent> extent;     // of a mismatch
   bool is_declined_at_run = false;  // unsupported, but only after it has compiled
   bool is_flaky = false;
   std::string skip;
@@ -39,6 +40,9 @@ std::string entry_to_json(const EntryKey& key, const Entry& entry);
 EntryKey exact_key_of(const Result& result);
 
 bool accepts(const Entry& entry, const Result& result);
+
+// Empty unless `result` is a much worse mismatch than the entry records.
+std::string worsening(const Entry& entry, const Result& result);
 
 // `entry`, changed so that it accepts `result`.
 Entry entry_recording(const Result& result, Entry entry = {});

@@ -33,6 +33,8 @@ class ExpectationsFile : public Expectations {
     result.is_flaky = entry.is_flaky;
     const bool is_listed = !table_.keys_for(result).empty();
     result.expectation = is_listed || result.unexpected ? describe(entry) : "";
+    if (const std::string worse = worsening(entry, result); !worse.empty())
+      result.expectation += ", but it got much worse: " + worse;
   }
 
   Strings dead_entries(const CaseList& cases) const override {

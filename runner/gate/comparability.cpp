@@ -70,6 +70,13 @@ bool is_idle(const Result& result) {
           (result.unexpected || result.expectation.empty()));
 }
 
+// Any output at all would have given the candidate this result.
+bool is_unchecked(const Change& change) {
+  const Doubt doubt = change.after->doubt;
+  return !change.outputs && !is_verdict(change.before->status) &&
+         (doubt == Doubt::NoExpectedValue || doubt == Doubt::ReferenceGaveUp);
+}
+
 std::map<std::string, Coverage> coverage_by_backend(const GateOutcome& outcome) {
   std::map<std::string, Coverage> table;
   for (const Change& change : outcome.changes) {
@@ -82,7 +89,8 @@ std::map<std::string, Coverage> coverage_by_backend(const GateOutcome& outcome) 
       ++coverage.without_baseline;
       coverage.new_failures += is_failure(status) ? 1 : 0;
     } else {
-      coverage.compared += is_idle(*change.before) && is_idle(*change.after) ? 0 : 1;
+      const bool is_idle_pair = is_idle(*change.before) && is_idle(*change.after);
+      coverage.compared += is_idle_pair || is_unchecked(change) ? 0 : 1;
       coverage.only_compiled += status == Status::Compiled ? 1 : 0;
     }
   }
@@ -96,7 +104,10 @@ bool is_same_build(const Report& baseline, const Report& candidate, const GateOu
   return std::ranges::any_of(baseline.backends, has_files) &&
          std::ranges::any_of(candidate.backends, has_files) &&
          std::ranges::all_of(outcome.changes,
-                             [](const Change& c) { return c.kind == ChangeKind::None; }) &&
+                             [](const Change& c) {
+                               return c.kind == ChangeKind::None &&
+                                      (!c.outputs || c.outputs->text.empty());
+                             }) &&
          std::ranges::none_of(outcome.environment_changes, [](const Difference& difference) {
            return difference.name.starts_with("backends.") && !difference.is_about_machine;
          });
@@ -112,13 +123,30 @@ void require_comparable(const Report& baseline, const Report& candidate,
   if (!options.allows_other_tolerance) require_same_tolerance(baseline, candidate);
 }
 
+void require_same_case_tolerance(const Change& change) {
+  if (change.before == nullptr || change.after == nullptr) return;
+  const Result& before = *change.before;
+  const Result& after = *change.after;
+  if (before.case_sha256.empty() || after.case_sha256.empty() ||
+      before.case_tolerance == after.case_tolerance)
+    return;
+  const auto text = [](const Result& result) {
+    return result.case_tolerance.empty() ? "ONNX's default" : result.case_tolerance;
+  };
+  fail<UsageError>(
+      "the data.json of {} changed its tolerance from {} to {}, which can hide a regression; run "
+      "both with one, or pass --allow-other-tolerance",
+      after.case_name, text(before), text(after));
+}
+
 void require_evidence(const GateOutcome& outcome) {
   std::map<std::string, Coverage> table = coverage_by_backend(outcome);
   // The reference passes whatever happens to the dependency, so it counts only when alone.
   if (table.size() > 1) table.erase(std::string(kReferenceBackend));
   require<UsageError>(
       std::ranges::any_of(table, [](const auto& item) { return item.second.compared > 0; }),
-      "nothing was compared: every result is skipped, unsupported or new. See that the backends "
+      "nothing was compared: every result is skipped, unsupported or new, or has neither a verdict "
+      "nor saved outputs. See that the backends "
       "start, and have the same names, in both runs");
 }
 

@@ -18,4 +18,7 @@ Strings missing_backends(const Report& baseline, const Report& candidate);
 // Warnings about what the comparison could not see.
 Strings blind_spots(const Report& baseline, const Report& candidate, const GateOutcome& outcome);
 
+// A case's data.json is a tolerance too. Throws UsageError.
+void require_same_case_tolerance(const Change& change);
+
 }  // namespace conformance

@@ -6,6 +6,7 @@
 
 #include "reference/core/require.h"
 #include "reports/results/result_summary.h"
+#include "runner/gate/acceptance.h"
 #include "runner/gate/comparability.h"
 
 namespace conformance {
@@ -63,6 +64,10 @@ Change compare_pair(const Result& before, const Result& after) {
                   (after.status == Status::Crash && before.status != Status::Crash &&
                    before.status != Status::Skipped);
   if (change.kind == ChangeKind::GrownError) change.note = error_growth(before, after);
+  if (const std::string worse = worsening(before, after); !worse.empty()) {
+    change.blocks = true;
+    change.note = "much worse: " + worse;
+  }
   if (change.blocks && after.is_flaky) change.note = "marked flaky";
   return change;
 }
@@ -108,14 +113,55 @@ std::vector<Change> compare_case(const CaseResults& results, const GateOptions& 
   return changes;
 }
 
+// Otherwise the reference has found both outputs within the rounding noise, or one of them wrong.
+bool has_unknown_noise(const Result& result) {
+  return result.doubt == Doubt::NoExpectedValue || result.doubt == Doubt::ReferenceGaveUp ||
+         result.doubt == Doubt::SpecAmbiguous;
+}
+
+void compare_outputs_of(Change& change, const Report& baseline, const Report& candidate) {
+  if (change.before == nullptr || change.after == nullptr) return;
+  change.outputs = compare_saved_outputs(baseline, *change.before, candidate, *change.after);
+  if (!change.outputs || !change.outputs->is_beyond_tolerance) return;
+  if (change.before->status != Status::Inconclusive || !has_unknown_noise(*change.after)) return;
+  change.kind = ChangeKind::Regression;
+  change.blocks = true;
+  change.note = change.outputs->text;
+}
+
+// The changes on which `note_on` has something to say.
+std::vector<Change> noted(const GateOutcome& outcome, const auto& note_on) {
+  std::vector<Change> chosen;
+  for (const Change& change : outcome.changes) {
+    if (std::string note = note_on(change); !note.empty())
+      chosen.emplace_back(change).note = std::move(note);
+  }
+  return chosen;
+}
+
 bool blocks_if_strict(const Change& change) {
-  if (change.kind == ChangeKind::GrownError) return true;
+  if (change.kind == ChangeKind::GrownError || change.has_changed_case()) return true;
   const bool is_news =
       change.kind == ChangeKind::ChangedFailure || change.kind == ChangeKind::Added;
   return is_news && is_failure(change.after->status);
 }
 
 }  // namespace
+
+Extent Change::extent() const {
+  if (after != nullptr && after->status == Status::Mismatch) return extent_of(after->outputs);
+  return outputs ? outputs->extent : Extent{};
+}
+
+bool Change::has_changed_case() const {
+  return before != nullptr && after != nullptr && !before->case_sha256.empty() &&
+         !after->case_sha256.empty() && before->case_sha256 != after->case_sha256;
+}
+
+bool Change::is_unjudged() const {
+  return before != nullptr && after != nullptr && !is_verdict(before->status) &&
+         !is_verdict(after->status);
+}
 
 bool GateOutcome::passes() const {
   return missing_backends.empty() && std::ranges::none_of(changes, &Change::blocks);
@@ -135,7 +181,9 @@ std::vector<RegressionGroup> GateOutcome::regression_groups() const {
     const Result& after = *change.after;
     const Strings& operators = after.operators.empty() ? change.before->operators : after.operators;
     const std::string subject = is_whole_model(operators) ? after.case_name : join(operators, "+");
-    table[{after.backend, subject, status_and_cause(after)}].push_back(&after);
+    const bool only_changed = change.before->status == after.status;
+    table[{after.backend, subject, only_changed ? "changed output" : status_and_cause(after)}]
+        .push_back(&after);
   }
   std::vector<RegressionGroup> groups;
   for (auto& [key, results] : table) {
@@ -147,6 +195,24 @@ std::vector<RegressionGroup> GateOutcome::regression_groups() const {
   return groups;
 }
 
+std::vector<Change> changed_outputs(const GateOutcome& outcome) {
+  return noted(outcome,
+               [](const Change& change) { return change.outputs ? change.outputs->text : ""; });
+}
+
+std::vector<Change> changed_cases(const GateOutcome& outcome) {
+  return noted(outcome, [](const Change& change) {
+    return change.has_changed_case() ? "its model or data changed" : "";
+  });
+}
+
+std::vector<Change> unjudged(const GateOutcome& outcome) {
+  return noted(outcome, [](const Change& change) {
+    if (!change.is_unjudged()) return "";
+    return change.outputs ? "its outputs were compared with each other" : "nothing was compared";
+  });
+}
+
 GateOutcome compare_reports(const Report& baseline, const Report& candidate,
                             const GateOptions& options) {
   require_comparable(baseline, candidate, options);
@@ -154,12 +220,15 @@ GateOutcome compare_reports(const Report& baseline, const Report& candidate,
                       .environment_changes = environment_differences(baseline, candidate)};
   for (const auto& [key, results] : pair_cases(baseline, candidate)) {
     for (Change& change : compare_case(results, options)) {
+      if (!options.allows_other_tolerance) require_same_case_tolerance(change);
+      compare_outputs_of(change, baseline, candidate);
       change.blocks = change.blocks || (options.is_strict && blocks_if_strict(change));
       outcome.changes.push_back(std::move(change));
     }
   }
-  if (outcome.passes()) require_evidence(outcome);
   outcome.warnings = blind_spots(baseline, candidate, outcome);
+  if (!options.accepted.empty()) apply_acceptances(options.accepted, outcome);
+  if (outcome.passes()) require_evidence(outcome);
   return outcome;
 }
 

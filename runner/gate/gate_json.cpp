@@ -17,9 +17,9 @@ OrderedJson side_json(const std::optional<std::string>& side) {
   return side ? OrderedJson(*side) : OrderedJson();
 }
 
-OrderedJson changes_json(const GateOutcome& outcome, ChangeKind kind) {
+OrderedJson changes_json(const std::vector<Change>& changes) {
   OrderedJson list = OrderedJson::array();
-  for (const Change& change : outcome.of_kind(kind)) {
+  for (const Change& change : changes) {
     const Result& result = change.latest();
     OrderedJson item = {{"case", result.case_name},
                         {"backend", result.backend},
@@ -35,6 +35,8 @@ OrderedJson changes_json(const GateOutcome& outcome, ChangeKind kind) {
     if (change.before != nullptr) add("cause_before", cause_of(*change.before));
     if (change.after != nullptr) add("cause_after", cause_of(*change.after));
     add("note", change.note);
+    if (change.extent() != Extent{})
+      item["extent"] = OrderedJson::parse(extent_json(change.extent()));
     add("repro", result.repro);
     list.push_back(std::move(item));
   }
@@ -67,18 +69,23 @@ OrderedJson environment_json(const GateOutcome& outcome) {
 }  // namespace
 
 std::string gate_to_json(const GateOutcome& outcome) {
-  const OrderedJson json = {{"schema_version", kGateSchemaVersion},
-                            {"passed", outcome.passes()},
-                            {"regressions", changes_json(outcome, ChangeKind::Regression)},
-                            {"regression_groups", groups_json(outcome)},
-                            {"missing", changes_json(outcome, ChangeKind::Missing)},
-                            {"missing_backends", outcome.missing_backends},
-                            {"changed_failures", changes_json(outcome, ChangeKind::ChangedFailure)},
-                            {"grown_errors", changes_json(outcome, ChangeKind::GrownError)},
-                            {"fixes", changes_json(outcome, ChangeKind::Fix)},
-                            {"added", changes_json(outcome, ChangeKind::Added)},
-                            {"environment_changes", environment_json(outcome)},
-                            {"warnings", outcome.warnings}};
+  const OrderedJson json = {
+      {"schema_version", kGateSchemaVersion},
+      {"passed", outcome.passes()},
+      {"regressions", changes_json(outcome.of_kind(ChangeKind::Regression))},
+      {"regression_groups", groups_json(outcome)},
+      {"missing", changes_json(outcome.of_kind(ChangeKind::Missing))},
+      {"missing_backends", outcome.missing_backends},
+      {"changed_failures", changes_json(outcome.of_kind(ChangeKind::ChangedFailure))},
+      {"grown_errors", changes_json(outcome.of_kind(ChangeKind::GrownError))},
+      {"fixes", changes_json(outcome.of_kind(ChangeKind::Fix))},
+      {"added", changes_json(outcome.of_kind(ChangeKind::Added))},
+      {"accepted", changes_json(outcome.of_kind(ChangeKind::Accepted))},
+      {"changed_outputs", changes_json(changed_outputs(outcome))},
+      {"changed_cases", changes_json(changed_cases(outcome))},
+      {"unjudged", changes_json(unjudged(outcome))},
+      {"environment_changes", environment_json(outcome)},
+      {"warnings", outcome.warnings}};
   return json_text(json, 2) + '\n';
 }
 

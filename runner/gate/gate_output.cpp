@@ -27,6 +27,7 @@ constexpr Section kSections[] = {
     {ChangeKind::Missing, "Missing or no longer tested", "missing", "missing"},
     {ChangeKind::ChangedFailure, "Failures that changed", "changed failure", "changed failures"},
     {ChangeKind::GrownError, "Errors that grew, still passing", "grown error", "grown errors"},
+    {ChangeKind::Accepted, "Accepted", "accepted", "accepted"},
     {ChangeKind::Fix, "Fixes", "fix", "fixes"},
     {ChangeKind::Added, "Added", "added", "added"}};
 
@@ -114,6 +115,22 @@ Strings section_lines(const GateOutcome& outcome, ChangeKind kind) {
   return lines;
 }
 
+// Of what neither side judged, only the cases that ran: gate.json has the declined ones too.
+std::vector<std::pair<std::string_view, std::vector<Change>>> further_lists(
+    const GateOutcome& outcome) {
+  std::vector<Change> ran = unjudged(outcome);
+  std::erase_if(ran,
+                [](const Change& change) { return change.after->status != Status::Inconclusive; });
+  return {{"Changed outputs", by_urgency(changed_outputs(outcome))},
+          {"Changed cases", changed_cases(outcome)},
+          {"Judged by neither side", std::move(ran)}};
+}
+
+std::string noted_line(const Change& change) {
+  return fmt::format("{} on {}, {}{}", case_label(*change.after), change.after->backend,
+                     change.note, change.blocks ? " (blocks)" : "");
+}
+
 std::string section_table(const GateOutcome& outcome, ChangeKind kind) {
   std::vector<Strings> rows;
   if (kind == ChangeKind::Regression) {
@@ -141,6 +158,8 @@ std::string gate_to_text(const GateOutcome& outcome) {
   for (const Section& section : kSections) {
     text += text_list(section.title, section_lines(outcome, section.kind));
   }
+  for (const auto& [title, changes] : further_lists(outcome))
+    text += text_list(title, mapped(changes, noted_line));
   Strings differences = mapped(outcome.environment_changes,
                                [&](const Difference& difference) { return describe(difference); });
   text += text_list("What differs", differences, differences.size());
@@ -159,6 +178,12 @@ std::string gate_to_markdown(const GateOutcome& outcome) {
   for (const Section& section : kSections) {
     const std::string table = section_table(outcome, section.kind);
     if (!table.empty()) text += fmt::format("**{}**\n\n{}", section.title, table);
+  }
+  for (const auto& [title, changes] : further_lists(outcome)) {
+    const auto row = [](const Change& change) {
+      return Strings{markdown_code(noted_line(change))};
+    };
+    if (!changes.empty()) text += markdown_table({std::string(title)}, mapped(changes, row), 10);
   }
   std::vector<Strings> rows;
   rows.reserve(outcome.environment_changes.size());
@@ -179,6 +204,7 @@ std::string gate_to_junit(const GateOutcome& outcome) {
     result.expectation.clear();
     JunitCase item = junit_case(result);
     if (change.kind != ChangeKind::None) item.message = transition_text(change);
+    if (change.has_changed_case()) item.message += "; its model or data changed";
     if (change.after == nullptr) {
       item.outcome = change.blocks ? JunitCase::Outcome::Failed : JunitCase::Outcome::Skipped;
       item.type = "missing";

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "support/errors.h"
 
 namespace conformance {
@@ -38,6 +40,8 @@ TEST(Gate, ClassifiesAndBlocksByTheTwoStatuses) {
       {Inconclusive, Mismatch, Regression, true, true},
       {Compiled, CompileError, Regression, true, true},
       {Mismatch, Pass, Fix, false, false},
+      {RunError, Inconclusive, Fix, false, false},
+      {Mismatch, Inconclusive, ChangedFailure, false, false},
       {CompileError, Compiled, Fix, false, false},
       {Mismatch, Compiled, Missing, true, true},
       {Mismatch, Skipped, Missing, true, true},
@@ -77,6 +81,46 @@ TEST(Gate, SeesAnErrorGrowOnlyIfItIsLargeInUlpsAndInSize) {
   EXPECT_EQ(classify(with_error(0, 0), with_error(31, 1)), None);
   EXPECT_TRUE(passes({with_error(4, 1)}, {with_error(40, 10)}));
   EXPECT_FALSE(passes({with_error(4, 1)}, {with_error(40, 10)}, {.is_strict = true}));
+}
+
+TEST(Gate, BlocksAMismatchThatGetsMuchWorse) {
+  const auto blocks = [](const std::vector<OutputDiff>& before,
+                         const std::vector<OutputDiff>& after) {
+    Result old = result_of(Mismatch), now = old;
+    old.outputs = before;
+    now.outputs = after;
+    return !passes({old}, {now});
+  };
+  const OutputDiff known{.name = "y", .mismatch_count = 3, .max_abs_error = 1};
+  EXPECT_FALSE(blocks({known}, {{.name = "y", .mismatch_count = 29, .max_abs_error = 9.9}}));
+  EXPECT_FALSE(blocks({known}, {{.name = "y", .mismatch_count = 1, .max_abs_error = 0.01}}));
+  EXPECT_TRUE(blocks({known}, {{.name = "y", .mismatch_count = 30, .max_abs_error = 1}}));
+  EXPECT_TRUE(blocks({known}, {{.name = "y", .mismatch_count = 3, .max_abs_error = 10}}));
+  EXPECT_TRUE(blocks({known}, {{.name = "y", .mismatch_count = 3, .nan_count = {0, 1}}}));
+  EXPECT_TRUE(blocks({known}, {{.name = "y", .message = "another shape"}}));
+  EXPECT_TRUE(blocks({known, {.name = "label"}}, {known, {.name = "label", .mismatch_count = 1}}));
+  const OutputDiff misshapen{.name = "y", .message = "one shape"};
+  EXPECT_FALSE(blocks({misshapen}, {misshapen}));
+  EXPECT_FALSE(blocks({misshapen}, {known}));
+  EXPECT_TRUE(blocks({misshapen}, {{.name = "y", .message = "another shape"}}));
+}
+
+TEST(Gate, MeasuresAChangeAgainstTheElementAndTheMedian) {
+  const auto moved = [](const std::vector<double>& before, const std::vector<double>& after,
+                        DType dtype = DType::Float32) {
+    const Shape shape{std::ssize(before)};
+    return compare_tensors(Tensor::of_numbers(dtype, shape, before),
+                           Tensor::of_numbers(dtype, shape, after),
+                           dtype == DType::Float32 ? 1e-3 : 0)
+        .extent.wrong_elements;
+  };
+  const double nan = std::nan("");
+  EXPECT_EQ(moved({0, 1, 1000, nan}, {0.0009, 1.0019, 1000.9, nan}), 0);
+  EXPECT_EQ(moved({0, 1, 1000}, {0.0011, 1.0021, 1001.1}), 3);
+  EXPECT_EQ(moved({1, 2, -1e38}, {1, 2.1, -1e38}), 1);
+  EXPECT_EQ(moved({1, nan, INFINITY, 0}, {nan, 1, -INFINITY, 0}), 3);
+  EXPECT_EQ(moved({0, 0}, {0, 1e-20}), 1);
+  EXPECT_EQ(moved({100000, 5}, {100001, 5}, DType::Int64), 1);
 }
 
 TEST(Gate, HoldsVariantsToTheCaseAsAWhole) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reports/results/extent.h"
 #include "reports/results/result_summary.h"
 #include "support/text.h"
 
@@ -22,6 +23,13 @@ bool grew_sharply(const OutputDiff& before, const OutputDiff& after) {
          after.max_abs_error >= kSharpFactor * before.max_abs_error;
 }
 
+const OutputDiff* same_output(const Result& result, const OutputDiff& like) {
+  const auto found = std::ranges::find_if(result.outputs, [&](const OutputDiff& output) {
+    return output.name == like.name && output.data_set == like.data_set;
+  });
+  return found == result.outputs.end() ? nullptr : &*found;
+}
+
 ChangeKind classify_same_status(const Result& before, const Result& after) {
   if (after.status == Pass) {
     return error_growth(before, after).empty() ? ChangeKind::None : ChangeKind::GrownError;
@@ -30,7 +38,8 @@ ChangeKind classify_same_status(const Result& before, const Result& after) {
   const bool is_same = after.status == Mismatch || after.status == Crash
                            ? cause_of(before) == cause_of(after)
                            : diagnosis_ids(before) == diagnosis_ids(after);
-  return is_same ? ChangeKind::None : ChangeKind::ChangedFailure;
+  return is_same && worsening(before, after).empty() ? ChangeKind::None
+                                                     : ChangeKind::ChangedFailure;
 }
 
 bool stopped_before_running(const Result& result) {
@@ -51,7 +60,9 @@ ChangeKind classify(const Result& before, const Result& after) {
   if (after.status == Skipped || after.status == InvalidCase) return ChangeKind::Missing;
   if (is_sound(before.status) && !is_sound(after.status)) return ChangeKind::Regression;
   if (before.status == Compiled) return ChangeKind::Added;
-  if (after.status == Pass) return ChangeKind::Fix;
+  const bool gave_no_outputs = before.status != Mismatch && before.status != InvalidCase;
+  if (after.status == Pass || (after.status == Inconclusive && gave_no_outputs))
+    return ChangeKind::Fix;
   if (after.status == Compiled) {
     return stopped_before_running(before) ? ChangeKind::Fix : ChangeKind::Missing;
   }
@@ -60,14 +71,24 @@ ChangeKind classify(const Result& before, const Result& after) {
 
 std::string error_growth(const Result& before, const Result& after) {
   for (const OutputDiff& now : after.outputs) {
-    const auto then = std::ranges::find_if(before.outputs, [&](const OutputDiff& output) {
-      return output.name == now.name && output.data_set == now.data_set;
-    });
-    if (then != before.outputs.end() && grew_sharply(*then, now)) {
+    const OutputDiff* then = same_output(before, now);
+    if (then != nullptr && grew_sharply(*then, now)) {
       return fmt::format("{}: from {} to {} ULPs", now.name, then->max_ulps, now.max_ulps);
     }
   }
   return "";
+}
+
+std::string worsening(const Result& before, const Result& after) {
+  if (before.status != Mismatch || after.status != Mismatch) return "";
+  for (const OutputDiff& now : after.outputs) {
+    const OutputDiff* then = same_output(before, now);
+    const std::string worse =
+        then != nullptr ? worsening(extent_of({then, 1}), extent_of({&now, 1})) : "";
+    if (!worse.empty()) return fmt::format("{}: {}", now.name, worse);
+  }
+  return before.outputs.empty() ? ""
+                                : worsening(extent_of(before.outputs), extent_of(after.outputs));
 }
 
 }  // namespace conformance

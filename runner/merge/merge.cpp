@@ -7,8 +7,9 @@
 #include "reference/core/require.h"
 #include "reports/report_json.h"
 #include "reports/results/result_summary.h"
+#include "reports/saved_outputs.h"
 #include "runner/gate/environment_diff.h"
-#include "support/output_draft.h"
+#include "support/output_claim.h"
 
 namespace conformance {
 namespace {
@@ -23,6 +24,7 @@ struct Part {
 using Parts = std::map<int64_t, Part>;  // by shard
 
 Part read_part(const fs::path& file) {
+  require_finished(file);
   require<UsageError>(fs::exists(file),
                       "a shard is missing: there is no {}; see that shard's log, and run it again",
                       file.string());
@@ -57,6 +59,10 @@ void require_same_run(const Part& first, const Part& other) {
   }
   if (first.shard().selection_sha256 != other.shard().selection_sha256) {
     reasons.emplace_back("they divide different selections of cases");
+  } else if (const std::string& ours = first.shard().cases_sha256,
+             &theirs = other.shard().cases_sha256;
+             !ours.empty() && !theirs.empty() && ours != theirs) {
+    reasons.emplace_back("the files of their cases differ");
   }
   for (const Difference& difference : differences_between(first.report, other.report)) {
     if (!difference.is_about_machine) reasons.push_back(describe(difference));
@@ -166,6 +172,8 @@ Report join_parts(Parts parts, const fs::path& out) {
           !copy_artifacts(result.artifacts, part.file.parent_path(), out)) {
         result.artifacts.clear();
       }
+      for (const SavedOutput& output : result.saved_outputs)
+        copy_output(output, part.report.folder, out);
       merged.results.push_back(std::move(result));
     }
   }
@@ -177,16 +185,7 @@ Report join_parts(Parts parts, const fs::path& out) {
 }  // namespace
 
 Report merge_shards(const std::vector<fs::path>& reports, const fs::path& out) {
-  for (const fs::path& path : reports) require_apart(path, out);
-  require_writable(out);
-  try {
-    return join_parts(read_parts(reports), out);
-  } catch (const fs::filesystem_error&) {
-    throw;  // a failure to copy the artifacts is no reason to lose the earlier report
-  } catch (const std::exception&) {
-    fs::remove(out / "report.json");  // an earlier merge's must not outlive a refusal
-    throw;
-  }
+  return join_parts(read_parts(reports), out);
 }
 
 }  // namespace conformance

@@ -120,11 +120,9 @@ RunArguments plan_replay(const Report& recorded, const ReplayArguments& argument
 }
 
 StringMap variables_to_adopt(const Report& recorded, const ConfigFile& config) {
-  const std::string text = config.text();
   StringMap adopted;
   for (const auto& [name, value] : recorded.invocation.config_variables) {
-    const bool is_read = text.find(fmt::format("${{{}}}", name)) != std::string::npos ||
-                         text.find(fmt::format("${{{}:-", name)) != std::string::npos;
+    const bool is_read = config.reads_variable(name);
     const bool is_foreign_path = value.starts_with('/') && !is_reachable(value);
     if (is_read && !is_foreign_path && std::getenv(name.c_str()) == nullptr) adopted[name] = value;
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "reference/core/limit_settings.h"
+#include "reports/saved_outputs.h"
 #include "runner/diagnose/case_traits.h"
 #include "runner/run/plan.h"
 #include "support/glob.h"
@@ -17,6 +18,11 @@ std::optional<std::string> find_skip(const std::vector<Skip>& skips, const CaseR
     if (glob_matches(skip.case_glob, ref.name)) return skip.reason;
   }
   return std::nullopt;
+}
+
+bool is_users_own(const CaseRef& ref) {
+  static const Strings builtin = builtin_suite_names();
+  return std::ranges::count(builtin, ref.suite.substr(0, ref.suite.find(':'))) == 0;
 }
 
 // Keeps what a worker left in `folder` only if there is a failure to debug.
@@ -124,6 +130,8 @@ std::vector<Result> CaseRunner::run_loaded(const CaseRef& ref, const Case& test_
       std::ranges::move(run_backend(i, ref, prepared), std::back_inserter(results));
     } catch (const Cancelled&) {
       throw;
+    } catch (const CannotSave&) {
+      throw;
     } catch (const CannotStart& error) {
       add(Status::RunError, fmt::format("no fresh worker would start: {}", error.what()));
     } catch (const std::exception& error) {
@@ -144,7 +152,10 @@ std::vector<Result> CaseRunner::run_backend(size_t index, const CaseRef& ref,
       .compile_only = context_.arguments.compile_only ||
                       (expectations && expectations->is_compile_only({ref.suite, ref.name})),
       .retries_crash = true,
-      .saves_tensors = true};
+      .saves_tensors = true,
+      .report_folder = out_,
+      .saves_judged_outputs =
+          is_users_own(ref) && !prepared.judge().test_case().has_stored_outputs()};
   if (fs::exists(options.artifacts_folder)) fs::remove_all(options.artifacts_folder);
   std::vector<Result> results = evaluate(prepared, backends_[index], options);
   settle_artifacts(out_, artifacts, results);

@@ -1,12 +1,10 @@
 #include "runner/run/provenance.h"
 
-#include <openssl/evp.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <memory>
 
 #include "reference/onnx_io/schemas.h"
 #include "runner/config/variables.h"
@@ -36,40 +34,18 @@ constexpr const char* kVariables[] = {"CUBLAS_WORKSPACE_CONFIG",
                                       "PYTHONPATH",
                                       "XLA_FLAGS"};
 
+// Families of settings that the engines, their libraries or our own workers read.
+constexpr std::string_view kEnginePrefixes[] = {
+    "CONDA_PREFIX", "CONFORMANCE_", "CUBLAS",       "CUDA_",       "CUDNN_",        "DNNL_",
+    "GLIBC_",       "IREE_",        "JAX_",         "LD_",         "MALLOC_",       "MKL_",
+    "NVIDIA_",      "OCL_",         "OMP_",         "ONEDNN_",     "OPENBLAS_",     "OPENCL_",
+    "OPENVINO_",    "ORT_CUDA_",    "ORT_DISABLE_", "ORT_ENABLE_", "ORT_TENSORRT_", "OV_",
+    "PATH",         "POCL_",        "PYTHON",       "TF_",         "VIRTUAL_ENV",   "XLA_"};
+
 // Those that engines choose their kernels by.
 constexpr const char* kCpuFeatures[] = {
     "sse4_2",      "avx",         "avx2",        "fma",      "f16c",  "avx_vnni", "avx512f",
     "avx512_vnni", "avx512_bf16", "avx512_fp16", "amx_tile", "asimd", "sve"};
-
-class Sha256 {
- public:
-  Sha256() { EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr); }
-
-  void add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
-
-  std::string hex() {
-    unsigned char digest[32];
-    EVP_DigestFinal_ex(context_.get(), digest, nullptr);
-    return fmt::format("{:02x}", fmt::join(digest, ""));
-  }
-
- private:
-  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free};
-};
-
-// Empty if the file cannot be read.
-std::string sha256_of_file(const fs::path& path) {
-  std::error_code unreadable;
-  if (!fs::is_regular_file(path, unreadable)) return {};
-  std::ifstream file(path, std::ios::binary);
-  std::string block(1 << 16, '\0');
-  Sha256 hash;
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
-    hash.add({block.data(), static_cast<size_t>(file.gcount())});
-  }
-  return file.eof() ? hash.hex() : "";
-}
 
 // The value on the first line of a /proc file that starts with `key`.
 std::string proc_field(const fs::path& path, std::string_view key) {
@@ -115,10 +91,9 @@ std::string without_secrets(std::string text, const StringMap& variables) {
 
 std::string_view tool_version() { return CONFORMANCE_VERSION; }
 
-std::string sha256(std::string_view bytes) {
-  Sha256 hash;
-  hash.add(bytes);
-  return hash.hex();
+bool is_read_by_an_engine(std::string_view variable) {
+  return std::ranges::any_of(kEnginePrefixes,
+                             [&](std::string_view prefix) { return variable.starts_with(prefix); });
 }
 
 Environment describe_environment() {

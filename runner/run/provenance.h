@@ -8,12 +8,13 @@
 #include "backends/protocol/messages.h"
 #include "reports/results/report.h"
 #include "runner/config/config.h"
+#include "support/hash/sha256.h"
 
 namespace conformance {
 
 std::string_view tool_version();
 
-std::string sha256(std::string_view bytes);
+bool is_read_by_an_engine(std::string_view variable);
 
 Environment describe_environment();
 

@@ -15,6 +15,7 @@
 #include "reference/core/require.h"
 #include "reference/onnx_io/schemas.h"
 #include "reports/report_writer.h"
+#include "reports/saved_outputs.h"
 #include "runner/config/variables.h"
 #include "runner/run/plan.h"
 #include "runner/run/progress.h"
@@ -22,6 +23,7 @@
 #include "runner/run/repro.h"
 #include "runner/run/selection.h"
 #include "support/characters.h"
+#include "support/output_claim.h"
 #include "support/output_draft.h"
 #include "support/process/interrupt.h"
 
@@ -57,6 +59,7 @@ class Run {
         context_(make_context(config, arguments)),
         keeps_results_(keep == KeepResults::Yes || arguments.update_expectations),
         writer_(writable(arguments.out)) {
+    report_.folder = fs::absolute(arguments.out);
     report_.environment = describe_environment();
     report_.warnings = selection_.warnings;
     if (config.folder != config.path.parent_path()) {
@@ -69,6 +72,7 @@ class Run {
                           .suites = selection_.suites,
                           .options = verdict_options(arguments),
                           .shard = selection_.shard,
+                          .output_tolerance = config.output_tolerance,
                           .requires_verdicts = arguments.require_verdicts,
                           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
     std::erase_if(report_.invocation.config_variables,
@@ -98,6 +102,7 @@ class Run {
     if (context_.arguments.update_expectations) writer_.add(0, report_.results);
     report_.invocation.duration_ms = stopwatch.milliseconds();
     Digest digest = std::move(writer_).finish(report_);
+    keep_only_outputs(saved_outputs_, report_.folder);
     return {std::move(report_), std::move(digest)};
   }
 
@@ -175,6 +180,9 @@ class Run {
       if (!context_.arguments.update_expectations) writer_.add(position, results);
       const std::scoped_lock lock(mutex_);
       ++finished_cases_;
+      for (const Result& result : results) {
+        for (const SavedOutput& output : result.saved_outputs) saved_outputs_.insert(output.sha256);
+      }
       cases_without_results_ += results.empty() ? 1 : 0;
       progress.finish_case(std::ranges::any_of(results, &Result::unexpected));
       if (keeps_results_) std::ranges::move(results, std::back_inserter(report_.results));
@@ -224,6 +232,7 @@ class Run {
   Report report_;
   std::vector<std::future<void>> hashing_;
   std::atomic<size_t> next_case_ = 0;
+  std::set<std::string> saved_outputs_;
   size_t finished_cases_ = 0;
   int64_t cases_without_results_ = 0;
   std::mutex mutex_;
@@ -234,6 +243,7 @@ class Run {
 FinishedRun run_config(const RunArguments& arguments, KeepResults keep) {
   const Stopwatch stopwatch;
   catch_interrupts();
+  const OutputClaim claim(arguments.out, {"report.json"});
   const Config config = effective_config(arguments);
   // ONNX takes as long to register its schemas as the suites take to list.
   const std::jthread registration([] { find_schema(kDefaultDomain, "Add", 1); });

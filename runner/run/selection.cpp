@@ -9,6 +9,7 @@
 #include "reference/exec/parallel.h"
 #include "reference/onnx_io/operator_names.h"
 #include "runner/run/provenance.h"
+#include "suites/case_hash.h"
 #include "suites/generated.h"
 #include "support/characters.h"
 #include "support/glob.h"
@@ -124,12 +125,28 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
+// Also of the other shards' cases, or `merge` could not tell that they saw different files.
+std::string sha256_of_stored_cases(const CaseList& cases) {
+  Sha256 hash;
+  for (const CaseRef& ref : cases) {
+    if (ref.path.empty()) continue;
+    try {
+      const Case test_case = load_case(ref);
+      hash.add(case_sha256(test_case)).add(case_tolerance(test_case));
+    } catch (const std::exception&) {
+      hash.add("invalid");
+    }
+  }
+  return hash.hex();
+}
+
 // Cases are dealt in turn: sizes differ by one at most, and a family of slow cases, whose names
 // sort together, is spread over all shards.
 void keep_shard(Shard shard, Selection& selection) {
   std::string listing;
   for (const CaseRef& ref : selection.cases) listing += ref.suite + '\0' + ref.name + '\0';
   shard.selection_sha256 = sha256(listing);
+  shard.cases_sha256 = sha256_of_stored_cases(selection.cases);
   selection.cases = selection.cases.only([&](size_t position) {
     return static_cast<int64_t>(position) % shard.count == shard.index - 1;
   });

@@ -71,7 +71,10 @@ def test_out_stays_whole(project, line):
         assert not (project / "ran").exists()
     done = command(project, line, 130)
     assert (done.returncode, "File too large" in done.stderr) == (2, True), done.stderr
-    assert contents(project / "out") == before
+    # A report or a gate's verdict is kept under a name that cannot be taken for the new one's.
+    after = contents(project / "out")
+    assert {p.with_name(p.name.replace(".previous", "")): after[p] for p in after} == before
+    assert not {"report.json", "gate.json"} & {path.name for path in (project / "out").iterdir()}
 
 
 def test_a_converted_report_replaces_a_file_whole_and_a_device_never(project):

@@ -74,7 +74,11 @@ def test_expectations_follow_a_fault_from_its_arrival_to_its_fix(tmp_path, pooli
     assert exit_code("faulty.py", "--update-expectations") == 0
     entry = {"case": "overhang", "suite": "cases", "status": "mismatch"}
     assert json.loads(file.read_text())["cases"] == [
-        entry | {"diagnosis": "divisor_counts_overhang"}
+        entry
+        | {
+            "diagnosis": "divisor_counts_overhang",
+            "extent": {"wrong_elements": 1, "max_abs_error": 1.5},
+        }
     ]
     assert (exit_code("faulty.py"), exit_code("right.py")) == (0, 1)
     assert exit_code("right.py", "--update-expectations", "-k", "even") == 0

@@ -49,7 +49,7 @@ CONFINED = {
     # A backend shares no arithmetic with its judge, and cannot reach a case's expected outputs.
     "backends": ("support", "reference/core", "reference/onnx_io", "backends"),
     "reports/results": ("support",),
-    "reports": ("support", "reference/core", "reports"),
+    "reports": ("support", "reference/core", "reference/onnx_io", "reports"),
     # It runs nothing, and writes nothing.
     "runner/verdict": ("support", "reference/core", "reports/results", "runner/config"),
 }

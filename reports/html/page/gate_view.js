@@ -70,6 +70,10 @@ export function gateView() {
     ["Grown errors", gate.grown_errors],
     ["Fixes", gate.fixes],
     ["Added", gate.added],
+    ["Accepted", gate.accepted],
+    ["Changed outputs", gate.changed_outputs],
+    ["Changed cases", gate.changed_cases],
+    ["Judged by neither side", gate.unjudged],
   ];
   const header = ["", "Case", "Backend", "Before", "After", ""];
   return h(

@@ -154,6 +154,10 @@ interface Gate {
   grown_errors?: Change[];
   fixes?: Change[];
   added?: Change[];
+  accepted?: Change[];
+  changed_outputs?: Change[];
+  changed_cases?: Change[];
+  unjudged?: Change[];
   missing_backends?: string[];
   environment_changes?: { name: string; before: string | null; after: string | null }[];
   warnings?: string[];

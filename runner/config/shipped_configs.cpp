@@ -1,4 +1,4 @@
-#include "runner/commands/shipped_configs.h"
+#include "runner/config/shipped_configs.h"
 
 #include <algorithm>
 
@@ -10,6 +10,11 @@ namespace conformance {
 namespace {
 
 fs::path folder() { return installation_prefix() / "share" / "conformance" / "configs"; }
+
+bool is_bare_name(const std::string& argument) {
+  const bool is_word = !argument.empty() && argument.find_first_of("./") == std::string::npos;
+  return is_word && (!fs::exists(argument) || fs::is_directory(argument));
+}
 
 Strings names() {
   Strings found;
@@ -26,12 +31,13 @@ Strings names() {
 }  // namespace
 
 std::string config_path(const std::string& argument) {
-  if (argument.empty() || argument.find_first_of("./") != std::string::npos) return argument;
-  if (fs::exists(argument) && !fs::is_directory(argument)) return argument;
   const fs::path shipped = folder() / (argument + ".json");
-  require<UsageError>(fs::exists(shipped), "no such file, and {}",
-                      unknown_name_message("shipped config", argument, names()));
-  return shipped;
+  return is_bare_name(argument) && fs::exists(shipped) ? shipped.string() : argument;
+}
+
+void require_known_config(const std::string& path) {
+  if (!is_bare_name(path)) return;
+  fail<UsageError>("no such file, and {}", unknown_name_message("shipped config", path, names()));
 }
 
 std::string describe_shipped_configs() {

@@ -1,0 +1,31 @@
+#pragma once
+
+// How bad a mismatch is, so that a known one cannot hide a much worse one.
+
+#include <span>
+
+#include "reports/results/report.h"
+#include "support/json/json_view.h"
+
+namespace conformance {
+
+struct Extent {
+  std::string wrong_shape;  // or type, in words
+  int64_t non_finite = 0;   // NaNs and infinities beyond those expected
+  int64_t wrong_elements = 0;
+  double max_abs_error = 0;  // 0 if it is not finite
+
+  bool operator==(const Extent&) const = default;
+};
+
+// Of the wrong ones among these.
+Extent extent_of(std::span<const OutputDiff> outputs);
+
+// "from 1 to 100 wrong elements"; empty unless `after` is much worse.
+std::string worsening(const Extent& before, const Extent& after);
+
+// As expectations and gate.json hold it.
+std::string extent_json(const Extent& extent);
+Extent read_extent(const JsonView& json);
+
+}  // namespace conformance

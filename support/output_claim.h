@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/open_file.h"
+#include "support/text.h"
+
+namespace conformance {
+
+// One command's hold on the files that give its verdict. The earlier ones are renamed at once, as
+// in "report.previous.json", so that a command that fails or is killed leaves none that could be
+// taken for its own. They go once the command has written new ones.
+class OutputClaim {
+ public:
+  // Throws FileError if the folder cannot be written, or another command holds it.
+  OutputClaim(const fs::path& out, const Strings& names);
+  OutputClaim(const OutputClaim&) = delete;
+  OutputClaim& operator=(const OutputClaim&) = delete;
+  ~OutputClaim();
+
+ private:
+  OpenFile lock_;
+  std::vector<fs::path> files_;
+};
+
+// Throws FileError if `file` is missing because the command that claimed it has not finished.
+void require_finished(const fs::path& file);
+
+}  // namespace conformance
