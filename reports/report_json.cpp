@@ -126,6 +126,7 @@ void fields(auto& f, Result& r) {
   f("variant", r.variant);
   f("operators", r.operators);
   f("opset", r.opset);
+  f("builtin", r.is_builtin);
   f("case_sha256", r.case_sha256);
   f("case_tolerance", r.case_tolerance);
   f("attributes", r.attributes);

@@ -34,15 +34,27 @@ Extent extent_of(std::span<const OutputDiff> outputs) {
   return extent;
 }
 
+Extent lasting_extent(std::span<const OutputDiff> outputs, const Result& result, bool is_builtin) {
+  const auto is_unrelated = [](const OutputDiff& output) {
+    return output.mismatch_count > 0 && !(output.max_rel_error < 0.99);
+  };
+  const Extent extent = extent_of(outputs);
+  if (!is_builtin || !result.diagnoses.empty() || std::ranges::none_of(outputs, is_unrelated))
+    return extent;
+  return {.wrong_shape = extent.wrong_shape, .wrong_elements = extent.wrong_elements};
+}
+
 std::string worsening(const Extent& before, const Extent& after) {
   if (after.wrong_shape != before.wrong_shape) return after.wrong_shape;
-  if (grew(before.non_finite, after.non_finite)) {
-    return fmt::format("from {} to {} NaNs or infinities", before.non_finite, after.non_finite);
-  }
+  if (!after.wrong_shape.empty()) return {};
   if (grew(before.wrong_elements, after.wrong_elements)) {
     return fmt::format("from {} to {} wrong elements", before.wrong_elements, after.wrong_elements);
   }
-  if (before.max_abs_error == 0 || !grew(before.max_abs_error, after.max_abs_error)) return {};
+  if (before.max_abs_error == 0) return {};
+  if (grew(before.non_finite, after.non_finite)) {
+    return fmt::format("from {} to {} NaNs or infinities", before.non_finite, after.non_finite);
+  }
+  if (!grew(before.max_abs_error, after.max_abs_error)) return {};
   return fmt::format("from an error of {} to {}", brief_number(before.max_abs_error),
                      brief_number(after.max_abs_error));
 }

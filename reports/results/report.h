@@ -143,6 +143,7 @@ struct Result {
   std::string variant;
   Strings operators;
   int64_t opset = 0;
+  bool is_builtin = false;  // only on a mismatch
   std::string case_sha256;
   std::string case_tolerance;  // from its data.json
   // These three only on results that belong to a finding.

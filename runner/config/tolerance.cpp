@@ -119,8 +119,8 @@ ToleranceRule parse_tolerance_rule(const std::string& text) {
       "tolerance rule", text, {"auto", "onnx", "bound", "ulp:N", "exact", "xla", "rtol=R,atol=A"}));
 }
 
-ToleranceRule Tolerances::rule_for(const std::string& case_name,
-                                   const Strings& operators, DType output) const {
+ToleranceRule Tolerances::rule_for(const std::string& case_name, const Strings& operators,
+                                   DType output) const {
   ToleranceRule chosen = rule;
   for (const Override& entry : overrides) {
     if ((entry.op.empty() || std::ranges::count(operators, entry.op) > 0) &&

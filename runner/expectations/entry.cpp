@@ -140,7 +140,7 @@ Entry entry_recording(const Result& result, Entry entry) {
   }
   entry.extent.reset();
   if (status == Status::Mismatch && !entry.is_flaky && !result.outputs.empty())
-    entry.extent = extent_of(result.outputs);
+    entry.extent = lasting_extent(result);
   entry.is_declined_at_run = status == Status::Unsupported && result.stage == kRunStage;
   return entry;
 }

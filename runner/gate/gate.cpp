@@ -148,6 +148,11 @@ bool blocks_if_strict(const Change& change) {
 
 }  // namespace
 
+Extent Change::lasting_extent() const {
+  const bool is_mismatch = after != nullptr && after->status == Status::Mismatch;
+  return is_mismatch ? conformance::lasting_extent(*after) : extent();
+}
+
 Extent Change::extent() const {
   if (after != nullptr && after->status == Status::Mismatch) return extent_of(after->outputs);
   return outputs ? outputs->extent : Extent{};

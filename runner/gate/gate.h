@@ -29,6 +29,7 @@ struct Change {
   const Result& latest() const { return after != nullptr ? *after : *before; }
   // Of the changed outputs or the mismatch.
   Extent extent() const;
+  Extent lasting_extent() const;
   bool has_changed_case() const;
   bool is_unjudged() const;  // on both sides
 };

@@ -35,8 +35,8 @@ OrderedJson changes_json(const std::vector<Change>& changes) {
     if (change.before != nullptr) add("cause_before", cause_of(*change.before));
     if (change.after != nullptr) add("cause_after", cause_of(*change.after));
     add("note", change.note);
-    if (change.extent() != Extent{})
-      item["extent"] = OrderedJson::parse(extent_json(change.extent()));
+    if (change.lasting_extent() != Extent{})
+      item["extent"] = OrderedJson::parse(extent_json(change.lasting_extent()));
     add("repro", result.repro);
     list.push_back(std::move(item));
   }

@@ -105,6 +105,24 @@ TEST(Gate, BlocksAMismatchThatGetsMuchWorse) {
   EXPECT_TRUE(blocks({misshapen}, {{.name = "y", .message = "another shape"}}));
 }
 
+TEST(Gate, HoldsStrayMemoryInABuiltInCaseToItsCountAlone) {
+  Result before = result_of(Mismatch);
+  before.outputs = {{.name = "y", .mismatch_count = 6, .max_abs_error = 3, .max_rel_error = 1}};
+  Result after = before;
+  after.outputs[0].nan_count.actual = 1;
+  EXPECT_FALSE(passes({before}, {after}));
+  after.is_builtin = true;
+  EXPECT_TRUE(passes({before}, {after}));
+
+  Result nearly_right = before, diagnosed = before, spread = after;
+  nearly_right.outputs[0].max_rel_error = 0.5;
+  diagnosed.diagnoses = {{.id = "other_opset"}};
+  spread.outputs[0].mismatch_count = 60;
+  EXPECT_FALSE(passes({nearly_right}, {after}));
+  EXPECT_FALSE(passes({diagnosed}, {after}));
+  EXPECT_FALSE(passes({before}, {spread}));
+}
+
 TEST(Gate, MeasuresAChangeAgainstTheElementAndTheMedian) {
   const auto moved = [](const std::vector<double>& before, const std::vector<double>& after,
                         DType dtype = DType::Float32) {

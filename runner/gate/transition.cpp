@@ -84,11 +84,15 @@ std::string worsening(const Result& before, const Result& after) {
   for (const OutputDiff& now : after.outputs) {
     const OutputDiff* then = same_output(before, now);
     const std::string worse =
-        then != nullptr ? worsening(extent_of({then, 1}), extent_of({&now, 1})) : "";
+        then != nullptr
+            ? worsening(lasting_extent({then, 1}, before, after.is_builtin), extent_of({&now, 1}))
+            : "";
     if (!worse.empty()) return fmt::format("{}: {}", now.name, worse);
   }
-  return before.outputs.empty() ? ""
-                                : worsening(extent_of(before.outputs), extent_of(after.outputs));
+  return before.outputs.empty()
+             ? ""
+             : worsening(lasting_extent(before.outputs, before, after.is_builtin),
+                         extent_of(after.outputs));
 }
 
 }  // namespace conformance

@@ -138,7 +138,10 @@ std::vector<Result> CaseRunner::run_loaded(const CaseRef& ref, const Case& test_
       add(Status::RunError, error.what());
     }
   }
-  for (Result& result : results) add_case_traits(test_case, result);
+  for (Result& result : results) {
+    add_case_traits(test_case, result);
+    result.is_builtin = result.status == Status::Mismatch && !is_users_own(ref);
+  }
   return results;
 }
 
