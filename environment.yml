@@ -29,6 +29,7 @@ dependencies:
   - libwebp-base=1.6
   - openjpeg=2.5
   - zlib=1.3
+  - libzip=1.12
   - ocl-icd=2.3
   - opencl-headers
   - pocl-cpu=7.1
