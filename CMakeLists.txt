@@ -16,6 +16,7 @@ find_package(pugixml REQUIRED CONFIG)
 find_package(CLI11 REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(utf8proc REQUIRED CONFIG)
+find_package(libzip REQUIRED CONFIG)
 find_package(GTest REQUIRED CONFIG)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 

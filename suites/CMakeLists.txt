@@ -2,7 +2,7 @@ add_compile_options(${CONFORMANCE_SANITIZER_OPTIONS})
 
 conformance_library(suites FOLDERS . edges edges/recipes workloads
   PUBLIC conformance::onnx_io
-  PRIVATE conformance::reference conformance::hash)
+  PRIVATE conformance::reference conformance::hash libzip::zip)
 
 # The official cases are copied out of the onnx package, and never committed.
 set(exporter "${CMAKE_CURRENT_SOURCE_DIR}/export_onnx_cases.py")

@@ -15,7 +15,7 @@ struct Case;
 struct CaseRef {
   std::string suite;
   std::string name;
-  fs::path path;  // a folder in ONNX's layout, or a .onnxtxt file
+  fs::path path;  // a folder in ONNX's layout, a .onnxtxt file, or the model that `make` reads
 
   // In place of reading a path. It may be called more than once, and from any thread.
   std::function<Case()> make;

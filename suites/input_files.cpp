@@ -22,13 +22,20 @@ std::string describe_input(const ValueInfo& input) {
   return fmt::format("{} of shape [{}])", text, join(lengths, ", "));
 }
 
-// A name may hold '=' itself, so the model's names decide where it ends.
-std::map<std::string, fs::path> files_by_name(const Strings& assignments, const Graph& graph) {
+}  // namespace
+
+Strings input_names(const Graph& graph) {
   Strings names = mapped(graph.inputs, &ValueInfo::name);
   for (const Initializer& initializer : graph.initializers) {
     if (initializer.is_default_input) names.push_back(initializer.name);
   }
-  std::map<std::string, fs::path> files;
+  return names;
+}
+
+// A name may hold '=' itself, so the model's names decide where it ends.
+InputReaders input_file_readers(const Strings& assignments, const Graph& graph) {
+  const Strings names = input_names(graph);
+  InputReaders readers;
   for (const std::string& assignment : assignments) {
     const size_t sign = assignment.find('=');
     require<UsageError>(sign != std::string::npos, "--input takes NAME=FILE, not '{}'", assignment);
@@ -37,29 +44,30 @@ std::map<std::string, fs::path> files_by_name(const Strings& assignments, const 
     if (name == names.end()) {
       throw UsageError(unknown_name_message("input", assignment.substr(0, sign), names));
     }
-    require<UsageError>(files.emplace(*name, assignment.substr(name->size() + 1)).second,
-                        "the input '{}' is given twice", *name);
+    const fs::path file = assignment.substr(name->size() + 1);
+    require<UsageError>(file.extension() != ".npz",
+                        "--input takes a .npy or .pb file; pass {} to --inputs", file.string());
+    const auto read = [file](const Type& declared) { return read_value_file(file, declared); };
+    require<UsageError>(readers.emplace(*name, read).second, "the input '{}' is given twice",
+                        *name);
   }
-  return files;
+  return readers;
 }
 
-}  // namespace
-
-Values read_inputs(const Strings& assignments, Graph& graph, const InputMaker& make) {
-  const std::map<std::string, fs::path> files = files_by_name(assignments, graph);
+Values bind_inputs(const InputReaders& given, Graph& graph, const InputMaker& make) {
   for (Initializer& initializer : graph.initializers) {
-    const auto file = files.find(initializer.name);
-    if (file == files.end()) continue;
+    const auto reader = given.find(initializer.name);
+    if (reader == given.end()) continue;
     const Type type = Type::of_tensor(initializer.tensor.dtype());
-    const Value value = read_value_file(file->second, type);
+    const Value value = reader->second(type);
     const std::string violation = type_violation(value, type);
     require(violation.empty(), "input '{}': {}", initializer.name, violation);
     initializer.tensor = value.tensor();
   }
   Values inputs;
   for (const ValueInfo& input : graph.inputs) {
-    const auto file = files.find(input.name);
-    inputs.push_back(file == files.end() ? Value{} : read_value_file(file->second, input.type));
+    const auto reader = given.find(input.name);
+    inputs.push_back(reader == given.end() ? Value{} : reader->second(input.type));
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     const ValueInfo& input = graph.inputs[i];

@@ -124,10 +124,9 @@ LoadedModel load_model_of(const CaseRef& ref) {
   return {std::move(made.model), std::move(made.model_bytes)};
 }
 
-Case load_case(const CaseRef& ref) {
-  if (ref.make) return ref.make();
-  const std::string path = model_file_of(ref.path);
-  LoadedModel loaded = load_model(path);
+Case case_without_data(const fs::path& model_file) {
+  const std::string& path = model_file.native();
+  LoadedModel loaded = load_model(model_file);
   Case test_case{std::move(loaded.model), std::move(loaded.bytes)};
   const Graph& graph = test_case.model.graph;
   require(!graph.outputs.empty(), "{}: the model has no output to compare", path);
@@ -138,7 +137,14 @@ Case load_case(const CaseRef& ref) {
       require(name == value.name, "{}: the name '{}' is not UTF-8", path, name);
     }
   }
+  return test_case;
+}
 
+Case load_case(const CaseRef& ref) {
+  if (ref.make) return ref.make();
+  const std::string path = model_file_of(ref.path);
+  Case test_case = case_without_data(path);
+  const Graph& graph = test_case.model.graph;
   if (path != ref.path.native()) read_case_folder(ref.path, test_case);
   if (path.ends_with(kTextExtension)) add_text_data_sets(path, test_case);
   if (test_case.data_sets.empty()) {

@@ -30,6 +30,9 @@ struct Case {
 // are broken, and names the one at fault.
 Case load_case(const CaseRef& ref);
 
+// The first half of that: a model that can be tested, still without a data set.
+Case case_without_data(const fs::path& model_file);
+
 LoadedModel load_model_of(const CaseRef& ref);
 
 }  // namespace conformance

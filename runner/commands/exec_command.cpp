@@ -27,7 +27,7 @@ void remove_other_format(fs::path path) {
 
 int execute_model(const ExecArguments& arguments) {
   Model model = load_model(arguments.model).model;
-  Values inputs = read_inputs(arguments.inputs, model.graph);
+  Values inputs = bind_inputs(input_file_readers(arguments.inputs, model.graph), model.graph);
   const bool was_given_npy = std::ranges::any_of(
       arguments.inputs, [](const std::string& input) { return input.ends_with(".npy"); });
   const bool wants_npy = arguments.format.empty() ? was_given_npy : arguments.format == "npy";

@@ -21,10 +21,19 @@ void add_repeated(CLI::App& command, const std::string& name, Strings& values,
       ->trigger_on_parse();
 }
 
+void add_input_options(CLI::App& command, InputOptions& a) {
+  add_repeated(command, "--inputs", a.archives, "FILE.npz", "A model's data set, bound by name");
+  add_repeated(command, "--input", a.files, "NAME=FILE", "A .pb or .npy file for a model");
+  add_repeated(command, "--dim", a.lengths, "NAME=N", "A symbolic length, or INPUT=2x3x4");
+  add_repeated(command, "--range", a.ranges, "NAME=LOW:HIGH", "Of an input that is not given");
+  command.add_option("--seed", a.seed, "For the inputs that are not given (0)")->type_name("N");
+}
+
 void add_run_options(CLI::App& run, RunArguments& a) {
   add_repeated(run, "-k", a.case_globs, "GLOB", "Only cases whose whole name matches");
   add_repeated(run, "--op", a.operators, "NAME", "Only cases that use this operator");
-  add_repeated(run, "--suite", a.suites, "NAME|DIR", "In place of the config's suites");
+  add_repeated(run, "--suite", a.suites, "NAME|DIR|MODEL", "In place of the config's suites");
+  add_input_options(run, a.inputs);
   add_repeated(run, "--backend", a.backends, "NAME", "Only this backend, and the reference");
   run.add_option("-j,--jobs", a.jobs, "Cases at a time (one for each core)")->type_name("N");
   run.add_option("--timeout", a.timeout_seconds, "For one case on one backend")
@@ -66,9 +75,7 @@ void add_subject_options(CLI::App& command, SubjectArguments& a) {
       ->type_name("NAME");
   command.add_option("--out", a.run.out, "For the finding (conformance-out)")->type_name("DIR");
   add_repeated(command, "--suite", a.run.suites, "NAME|DIR", "Where to look for the case");
-  add_repeated(command, "--input", a.inputs, "NAME=FILE", "A .pb or .npy file for a model");
-  add_repeated(command, "--dim", a.lengths, "NAME=N", "A symbolic length, or INPUT=2x3x4");
-  command.add_option("--seed", a.seed, "For the inputs that are not given (0)")->type_name("N");
+  add_input_options(command, a.inputs);
   command.add_option("--tolerance", a.run.tolerance, "As for run")->type_name("RULE");
   command.add_option("--timeout", a.run.timeout_seconds, "For each try")->type_name("SECONDS");
   command.add_option("-j,--jobs", a.run.jobs, "Threads of the reference")->type_name("N");

@@ -17,6 +17,9 @@ CLI::Option* add_config(CLI::App& command, const std::string& name, ConfigFile& 
 void add_repeated(CLI::App& command, const std::string& name, Strings& values,
                   const std::string& placeholder, const std::string& help);
 
+// Where the inputs of a model file come from.
+void add_input_options(CLI::App& command, InputOptions& a);
+
 // Which cases run, and how they are judged.
 void add_run_options(CLI::App& run, RunArguments& a);
 

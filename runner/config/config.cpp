@@ -183,16 +183,29 @@ fs::path folder_of(const fs::path& config) {
                                                                               : folder;
 }
 
+void read_suites(const JsonView& json, Config& config) {
+  const auto absolute = [&](const std::string& path) { return absolute_from(config.folder, path); };
+  config.suites.clear();
+  for (const JsonView& item : json.items()) {
+    if (!item.is_object()) {
+      config.suites.push_back(resolve_suite(item.text(), config.folder));
+      continue;
+    }
+    const std::string name = config.models.emplace_back(read_model_suite(item, absolute)).name;
+    if (std::ranges::count(config.suites, name) > 0) {
+      item.reject(fmt::format("two models are named '{}'; give each its own \"name\"", name));
+    }
+    config.suites.push_back(name);
+  }
+}
+
 void read_config(const JsonView& json, Config& config) {
   json.allow_keys({"$schema", "suites", "backends", "timeout_seconds", "startup_timeout_seconds",
                    "jobs", "memory_limit_mb", "max_elements", "tolerance", "skip", "limits",
                    "reference_expectations", "output_tolerance"});
   if (const auto schema = json.find("$schema")) schema->text();
   const fs::path& folder = config.folder;
-  if (const auto suites = json.find("suites")) {
-    config.suites = suites->texts();
-    for (std::string& suite : config.suites) suite = resolve_suite(suite, folder);
-  }
+  if (const auto suites = json.find("suites")) read_suites(*suites, config);
   if (const auto backends = json.find("backends"))
     config.backends = read_backends(*backends, folder);
   if (const auto file = json.find("reference_expectations")) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/config/model_suites.h"
 #include "runner/config/tolerance.h"
 #include "runner/expectations/expectations.h"
 
@@ -35,8 +36,9 @@ struct Config {
   fs::path path;                   // absolute
   fs::path folder;                 // where its relative paths start
   bool is_iree = false;            // it is one of iree-test-suites
-  Strings suites = {"onnx-node"};  // built-in names, or absolute paths
+  Strings suites = {"onnx-node"};  // built-in names, absolute paths, or names of `models`
   Strings replaced_suites;         // the config's own, where --suite took their place
+  std::vector<ModelSuite> models;
   std::vector<BackendConfig> backends;
   ExpectationsSource reference_expectations;
   Tolerances tolerances;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "runner/config/config.h"
@@ -13,9 +12,7 @@ namespace conformance {
 struct SubjectArguments {
   RunArguments run;
   std::string target;  // a case's name or folder, or a model file
-  Strings inputs;      // NAME=FILE
-  Strings lengths;     // NAME=N for a symbolic dimension, or NAME=2x3 for a whole input
-  std::optional<uint64_t> seed;
+  InputOptions inputs;
 };
 
 // The case under examination.

@@ -49,6 +49,13 @@ Strings locate_suites(const Report& recorded) {
   return located;
 }
 
+bool is_of_a_model(const Report& recorded) {
+  return std::ranges::any_of(recorded.results, [&](const Result& result) {
+    const auto found = recorded.invocation.suites.find(result.suite);
+    return found != recorded.invocation.suites.end() && is_model_suite(found->second);
+  });
+}
+
 // The inverse of verdict_options().
 void apply_options(const Strings& words, RunArguments& run) {
   for (size_t i = 0; i < words.size(); ++i) {
@@ -59,6 +66,8 @@ void apply_options(const Strings& words, RunArguments& run) {
       run.tolerance = words[++i];
     } else if (words[i] == "--timeout" && has_value) {
       run.timeout_seconds = std::strtod(words[++i].c_str(), nullptr);
+    } else if (has_value && take_argument(words[i], words[i + 1], run.inputs)) {
+      ++i;
     } else {
       fail<UsageError>(
           "the report was made with '{}', which this release cannot replay; use the release that "
@@ -116,6 +125,7 @@ RunArguments plan_replay(const Report& recorded, const ReplayArguments& argument
       !run.config.empty(),
       "the report's config, '{}', is not on this machine; pass your copy to --config", config);
   apply_options(recorded.invocation.options, run);
+  run.inputs = is_of_a_model(recorded) ? with_files_moved(run.inputs, locate) : InputOptions{};
   return run;
 }
 

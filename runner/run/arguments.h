@@ -21,6 +21,7 @@ struct RunArguments {
   Strings case_globs;
   Strings operators;
   Strings suites;
+  InputOptions inputs;  // of the suites that are model files
   Strings backends;
   std::optional<int64_t> jobs;
   std::optional<double> timeout_seconds;

@@ -52,7 +52,10 @@ Config effective_config(const RunArguments& arguments) {
   Config config = load_config(arguments.config);
   if (!arguments.suites.empty()) {
     config.replaced_suites = std::exchange(config.suites, arguments.suites);
-    for (std::string& suite : config.suites) suite = resolve_suite(suite, fs::current_path());
+    for (std::string& suite : config.suites) {
+      if (std::ranges::count(config.models, suite, &ModelSuite::name) > 0) continue;
+      suite = resolve_suite(suite, fs::current_path());
+    }
   }
   if (!arguments.backends.empty()) keep_backends(arguments.backends, config.backends);
   if (!arguments.tolerance.empty()) {
@@ -78,7 +81,7 @@ WorkerSettings worker_settings(const Config& config, bool compile_only) {
 }
 
 Strings verdict_options(const RunArguments& arguments) {
-  Strings words;
+  Strings words = as_arguments(arguments.inputs);
   if (arguments.compile_only) words.emplace_back("--compile-only");
   if (arguments.timeout_seconds) {
     words.insert(words.end(), {"--timeout", number_text(*arguments.timeout_seconds)});

@@ -1,5 +1,6 @@
 #include "runner/run/repro.h"
 
+#include "runner/config/model_suites.h"
 #include "support/glob.h"
 #include "support/process/host.h"
 #include "support/text.h"
@@ -25,7 +26,15 @@ std::string repro_command(const Result& result, const Report& report) {
                    "--suite",   run.suites.at(result.suite),
                    "-k",        glob_escape(result.case_name),
                    "--backend", result.backend};
-  words.insert(words.end(), run.options.begin(), run.options.end());
+  // Any other suite refuses the options for a model's inputs, which come first.
+  size_t first = 0;
+  if (InputOptions dropped; !is_model_suite(run.suites.at(result.suite))) {
+    while (first + 1 < run.options.size() &&
+           take_argument(run.options[first], run.options[first + 1], dropped)) {
+      first += 2;
+    }
+  }
+  words.insert(words.end(), run.options.begin() + first, run.options.end());
   if (is_failure(result.status) && !result.unexpected) words.emplace_back("--ignore-expectations");
   // Not the default folder, which may hold the report that this command came from.
   words.insert(words.end(), {"--out", "conformance-out/repro"});

@@ -8,6 +8,7 @@
 #include "reference/core/require.h"
 #include "reference/exec/parallel.h"
 #include "reference/onnx_io/operator_names.h"
+#include "runner/run/model_selection.h"
 #include "runner/run/provenance.h"
 #include "suites/case_hash.h"
 #include "suites/generated.h"
@@ -43,6 +44,7 @@ std::string name_of_folder(const fs::path& folder, const Config& config) {
 
 void add_suite(const std::string& suite, const Config& config, Selection& selection,
                std::map<std::string, CaseList>& lists) {
+  if (is_model_suite(suite)) return;
   if (is_generated_suite(suite)) {
     if (selection.suites.emplace(suite, suite).second) lists[suite] = generated_cases(suite);
     return;
@@ -60,10 +62,11 @@ void add_suite(const std::string& suite, const Config& config, Selection& select
         unknown_name_message("suite", path.filename().string(), builtin_suite_names()));
   }
   std::vector<CaseRef> cases = find_cases(name, path);
-  require<UsageError>(!cases.empty(),
-                      "the suite {} holds no case; one is a folder with model.onnx and "
-                      "test_data_set_0/input_0.pb, or a .onnxtxt file",
-                      path.string());
+  require<UsageError>(
+      !cases.empty(),
+      "the suite {} holds no case; one is a folder with model.onnx and "
+      "test_data_set_0/input_0.pb, or a .onnxtxt file. A .onnx file is a suite of its own",
+      path.string());
   lists[name] = CaseList(std::move(cases));
 }
 
@@ -163,6 +166,7 @@ Selection select_cases(const Config& config, const RunArguments& arguments) {
   Selection selection;
   std::map<std::string, CaseList> lists;
   for (const std::string& suite : config.suites) add_suite(suite, config, selection, lists);
+  add_model_suites(config, arguments.inputs, selection, lists);
   const auto list_of = [](const auto& named) { return named.second; };
   selection.cases = selection.all_cases = CaseList::joined(mapped(lists, list_of));
 
