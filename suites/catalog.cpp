@@ -7,6 +7,7 @@
 
 #include "reference/onnx_io/text_format.h"
 #include "suites/generated.h"
+#include "suites/unused_files.h"
 #include "support/characters.h"
 
 namespace conformance {
@@ -24,18 +25,24 @@ bool is_case_folder(const fs::path& folder) {
          is_present(folder / "test_data_set_0" / "input_0.npy");
 }
 
-void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found) {
+void search(const fs::path& path, std::set<fs::path>& ancestors, std::vector<fs::path>& found,
+            UnusedFiles* unused) {
   std::error_code unreadable;
   if (!fs::is_directory(path, unreadable)) {
     // A link to a case that has moved is a broken case, not a stray file.
     const bool is_lost = !path.has_extension() && !fs::exists(path, unreadable);
-    if (path.extension() == kTextExtension || is_lost) found.push_back(path);
+    if (path.extension() == kTextExtension || is_lost) {
+      found.push_back(path);
+    } else if (unused != nullptr) {
+      unused->consider_outside_cases(path);
+    }
   } else if (is_case_folder(path)) {
     found.push_back(path);
   } else if (const auto [place, is_new] = ancestors.insert(fs::canonical(path)); is_new) {
     for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
       const std::string name = entry.path().filename();
-      if (!name.starts_with('.') && name != "__MACOSX") search(entry.path(), ancestors, found);
+      if (!name.starts_with('.') && name != "__MACOSX")
+        search(entry.path(), ancestors, found, unused);
     }
     ancestors.erase(place);
   }
@@ -61,10 +68,11 @@ fs::path builtin_suite_folder(const std::string& name, const fs::path& data_fold
   return {};
 }
 
-std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path) {
+std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path,
+                                const std::shared_ptr<UnusedFiles>& unused) {
   std::set<fs::path> ancestors;
   std::vector<fs::path> paths;
-  search(path, ancestors, paths);
+  search(path, ancestors, paths, unused.get());
 
   std::map<std::string, int> uses;
   for (const fs::path& found : paths) ++uses[short_name(found)];
@@ -72,7 +80,8 @@ std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path) 
   for (fs::path& found : paths) {
     std::string name = short_name(found);
     if (uses[name] > 1) name = found.lexically_relative(path);
-    cases.push_back({suite, as_utf8(name), std::move(found)});
+    cases.push_back(
+        {.suite = suite, .name = as_utf8(name), .path = std::move(found), .unused = unused});
   }
   std::ranges::sort(cases, {}, &CaseRef::name);
   return cases;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 namespace conformance {
 
 struct Case;
+class UnusedFiles;
 
 // Where a case lies, or how to make it. loader.h reads it.
 struct CaseRef {
@@ -21,6 +23,9 @@ struct CaseRef {
   std::function<Case()> make;
   // Without a path: those of the model, so that choosing by operator builds nothing.
   Strings operators;
+  // Told of what loading passes over, if anyone is to hear of it.
+  std::shared_ptr<UnusedFiles> unused;
+
 };
 
 // Those of generated.h included.
@@ -31,6 +36,7 @@ fs::path builtin_suite_folder(const std::string& name, const fs::path& data_fold
 
 // The cases at any depth of a folder, or the one that `path` is, sorted by name. A case is named
 // after its folder or file or, where that is not unique, its path within the suite.
-std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path);
+std::vector<CaseRef> find_cases(const std::string& suite, const fs::path& path,
+                                const std::shared_ptr<UnusedFiles>& unused = nullptr);
 
 }  // namespace conformance

@@ -9,6 +9,7 @@
 #include "reference/exec/interpreter.h"
 #include "reference/onnx_io/text_format.h"
 #include "reference/onnx_io/value_io.h"
+#include "suites/unused_files.h"
 #include "support/characters.h"
 #include "support/json/json_file.h"
 
@@ -25,12 +26,27 @@ fs::path regular_file(fs::path path) {
   return path;
 }
 
+// The model zoo names a model after itself, as in resnet50-v1-7.onnx.
+fs::path only_model_in(const fs::path& folder) {
+  std::set<std::string> names;
+  for (const fs::directory_entry& entry : list_folder(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(".onnx") && !name.starts_with('.')) names.insert(name);
+  }
+  require(!names.empty(), "{} holds no model.onnx, no other .onnx file and no model.onnxtxt",
+          folder.string());
+  require(names.size() == 1, "{} holds several models ({}); name the case's own model.onnx",
+          folder.string(), fmt::format("{}", fmt::join(names, ", ")));
+  return folder / *names.begin();
+}
+
 // A case is a folder with the model and its data sets, or one text file.
 fs::path model_file_of(const fs::path& path) {
   std::error_code absent;
   if (fs::is_regular_file(path / "model.onnx", absent)) return path / "model.onnx";
   if (!fs::is_directory(path, absent)) return regular_file(path);
-  return regular_file(path / (is_present(path / "model.onnxtxt") ? "model.onnxtxt" : "model.onnx"));
+  if (is_present(path / "model.onnxtxt")) return regular_file(path / "model.onnxtxt");
+  return regular_file(is_present(path / "model.onnx") ? path / "model.onnx" : only_model_in(path));
 }
 
 // Other keys are for other runners.
@@ -49,27 +65,46 @@ void read_tolerances(const fs::path& path, Case& test_case) {
   read("atol", test_case.atol);
 }
 
-DataSet read_data_set(const fs::path& folder, const Graph& graph) {
+// The reference must not silently take the place of outputs that were meant to be stored.
+void account_for_other_files(const Listing& files, const DataSet& data_set, UnusedFiles* unused) {
+  for (const fs::directory_entry& entry : files) {
+    const fs::path& path = entry.path();
+    if (is_numbered_file(path, "input") || is_numbered_file(path, "output")) continue;
+    require(data_set.stored_outputs || !is_misnamed_output(path),
+            "{} looks like a stored output, but is not read: {}", path.string(), kDataSetLayout);
+    if (unused != nullptr) unused->consider_in_data_set(path);
+  }
+}
+
+DataSet read_data_set(const fs::path& folder, const Graph& graph, UnusedFiles* unused) {
   const Listing files = list_folder(folder);
   DataSet data_set{folder.filename(), read_numbered_values(files, "input", graph.inputs)};
   Values outputs = read_numbered_values(files, "output", graph.outputs);
+  const size_t used = data_set.inputs.size() + outputs.size();
   if (!outputs.empty()) data_set.stored_outputs = std::move(outputs);
+  if (files.size() > used) account_for_other_files(files, data_set, unused);
   return data_set;
 }
 
-void read_case_folder(const fs::path& folder, Case& test_case) {
+void read_case_folder(const CaseRef& ref, const std::string& model, Case& test_case) {
+  const fs::path& folder = ref.path;
   // By length first, so that 10 follows 9.
   std::set<std::pair<size_t, std::string>> found;
   for (const fs::directory_entry& entry : list_folder(folder)) {
     const std::string name = entry.path().filename();
-    if (name == "data.json") read_tolerances(entry, test_case);
-    if (!name.starts_with(kDataSetPrefix)) continue;
     std::error_code lost;
-    if (entry.is_directory(lost)) found.emplace(name.size(), name);
+    if (name == "data.json") {
+      read_tolerances(entry, test_case);
+    } else if (name.starts_with(kDataSetPrefix) && entry.is_directory(lost)) {
+      found.emplace(name.size(), name);
+    } else if (ref.unused && entry.path().native() != model) {
+      ref.unused->consider_in_case(entry);
+    }
     require(!lost, "{} is a link that leads nowhere", entry.path().native());
   }
   for (const auto& [length, name] : found) {
-    test_case.data_sets.push_back(read_data_set(folder / name, test_case.model.graph));
+    test_case.data_sets.push_back(
+        read_data_set(folder / name, test_case.model.graph, ref.unused.get()));
   }
 }
 
@@ -101,6 +136,10 @@ void add_text_data_sets(const fs::path& path, Case& test_case) {
 
 void check_data_set(const DataSet& data_set, const Graph& graph, const fs::path& path) {
   try {
+    if (data_set.inputs.size() < graph.inputs.size() && path.extension() != kTextExtension) {
+      fail("the model takes {}, not {}: {}", counted(std::ssize(graph.inputs), "input"),
+           data_set.inputs.size(), kDataSetLayout);
+    }
     check_inputs(graph, data_set.inputs);
     if (!data_set.stored_outputs) return;
     require(data_set.stored_outputs->size() == graph.outputs.size(),
@@ -145,11 +184,13 @@ Case load_case(const CaseRef& ref) {
   const std::string path = model_file_of(ref.path);
   Case test_case = case_without_data(path);
   const Graph& graph = test_case.model.graph;
-  if (path != ref.path.native()) read_case_folder(ref.path, test_case);
+  if (path != ref.path.native()) read_case_folder(ref, path, test_case);
   if (path.ends_with(kTextExtension)) add_text_data_sets(path, test_case);
   if (test_case.data_sets.empty()) {
-    require(graph.inputs.empty(), "{}: the model takes inputs, but there is no {}0",
-            ref.path.string(), kDataSetPrefix);
+    require(graph.inputs.empty(),
+            "{}: the model takes inputs, but there is no {}0: {}. To draw its inputs, pass a .onnx "
+            "file to --suite",
+            ref.path.string(), kDataSetPrefix, kDataSetLayout);
     test_case.data_sets.push_back({fmt::format("{}{}", kDataSetPrefix, 0)});
   }
   for (const DataSet& data_set : test_case.data_sets) check_data_set(data_set, graph, ref.path);

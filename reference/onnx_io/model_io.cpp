@@ -8,6 +8,7 @@
 
 #include "reference/core/limits.h"
 #include "reference/core/require.h"
+#include "reference/onnx_io/external_data.h"
 #include "reference/onnx_io/graph_conversion.h"
 #include "reference/onnx_io/text_format.h"
 
@@ -16,7 +17,7 @@ namespace {
 
 class ExternalDataLoader {
  public:
-  explicit ExternalDataLoader(const fs::path& folder) : folder_(folder) {}
+  ExternalDataLoader(const fs::path& folder, const fs::path& file) : folder_(folder), file_(file) {}
   bool found_any() const { return found_any_; }
 
   void load(onnx::ModelProto& model) {
@@ -38,7 +39,9 @@ class ExternalDataLoader {
     for (auto& item : list) load(item);
   }
 
-  void load(onnx::TensorProto& tensor) { found_any_ |= inline_external_data(tensor, folder_); }
+  void load(onnx::TensorProto& tensor) {
+    found_any_ |= inline_external_data(tensor, folder_, file_);
+  }
 
   void load(onnx::SparseTensorProto& sparse) {
     if (sparse.has_values()) load(*sparse.mutable_values());
@@ -63,6 +66,7 @@ class ExternalDataLoader {
   }
 
   const fs::path& folder_;
+  const fs::path& file_;
   bool found_any_ = false;
 };
 
@@ -114,13 +118,11 @@ void check(onnx::ModelProto& proto, const Model& model) {
   }
 }
 
-}  // namespace
-
-LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
+LoadedModel load_checked(std::string bytes, const fs::path& folder, const fs::path& file) {
   google::protobuf::Arena arena;
   auto& proto = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
   parse_model_proto(bytes, proto);
-  ExternalDataLoader external(folder);
+  ExternalDataLoader external(folder, file);
   external.load(proto);
   if (external.found_any()) bytes = proto.ByteSizeLong() < INT_MAX ? proto.SerializeAsString() : "";
   LoadedModel loaded{model_from_proto(proto), std::move(bytes)};
@@ -128,11 +130,18 @@ LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
   return loaded;
 }
 
+}  // namespace
+
+LoadedModel load_model_bytes(std::string bytes, const fs::path& folder) {
+  return load_checked(std::move(bytes), folder, {});
+}
+
 LoadedModel load_model(const fs::path& path) {
   std::string contents = read_proto_file(path);
   try {
     if (path.extension() == kTextExtension) contents = parse_text_case(contents).model_bytes;
-    return load_model_bytes(std::move(contents), path.has_parent_path() ? path.parent_path() : ".");
+    return load_checked(std::move(contents), path.has_parent_path() ? path.parent_path() : ".",
+                        path);
   } catch (const InvalidModel& error) {
     fail("{}: {}", path.string(), error.what());
   } catch (const LimitExceeded& error) {

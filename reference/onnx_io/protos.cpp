@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <fstream>
 #include <utility>
 
 #include "reference/core/limits.h"
@@ -56,26 +55,6 @@ Type tensor_type_from_proto(const TensorType& proto) {
                                                      : dtype_from_onnx(proto.elem_type()));
   if (proto.has_shape()) read_shape(proto.shape(), type);
   return type;
-}
-
-int64_t parse_byte_count(const std::string& key, const std::string& text) {
-  const int64_t value = parse_number<int64_t>(text).value_or(-1);
-  require(value >= 0, "the external data's {} '{}' is not a number of bytes", key, text);
-  return value;
-}
-
-// Links are followed first, so they cannot lead out of the folder either.
-fs::path external_file(const fs::path& folder, const std::string& location) {
-  require(!folder.empty(), "external data '{}' has no folder to be read from", location);
-  const fs::path relative = fs::path(location).lexically_normal();
-  const fs::path root = fs::weakly_canonical(folder);
-  const fs::path file = fs::weakly_canonical(root / relative);
-  const fs::path inside = file.lexically_relative(root);
-  require(location.find('\0') == std::string::npos, "an external data location holds a NUL");
-  require(!location.empty() && relative.is_relative() && !inside.empty() && *inside.begin() != "..",
-          "external data '{}' lies outside the model's folder", location);
-  require(fs::is_regular_file(file), "external data '{}' is missing", location);
-  return file;
 }
 
 }  // namespace
@@ -171,35 +150,6 @@ void type_to_proto(const Type& type, onnx::TypeProto& proto) {
   }
 }
 
-bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder) {
-  if (proto.data_location() != onnx::TensorProto::EXTERNAL) return false;
-  std::string location;
-  int64_t offset = 0;
-  int64_t length = -1;
-  for (const auto& entry : proto.external_data()) {
-    if (entry.key() == "location") location = entry.value();
-    if (entry.key() == "offset") offset = parse_byte_count(entry.key(), entry.value());
-    if (entry.key() == "length") length = parse_byte_count(entry.key(), entry.value());
-  }
-  const fs::path path = external_file(folder, location);
-  const int64_t available = static_cast<int64_t>(fs::file_size(path)) - offset;
-  require(available >= std::max<int64_t>(length, 0),
-          "external data '{}' is shorter than its offset and length say", location);
-
-  if (length < 0) length = available;
-  require_within("tensor_bytes", length <= limits().tensor_bytes,
-                 "external data '{}' of {} bytes is above the limit of {} bytes", location, length,
-                 limits().tensor_bytes);
-  std::string& bytes = *proto.mutable_raw_data();
-  bytes.resize(length);
-  std::ifstream file(path, std::ios::binary);
-  file.seekg(offset).read(bytes.data(), std::ssize(bytes));
-  require(file.good(), "external data '{}' cannot be read", location);
-  proto.clear_external_data();
-  proto.clear_data_location();
-  return true;
-}
-
 std::string read_proto_file(const fs::path& path) {
   return read_file(path, [&](int64_t size) {
     require<LimitExceeded>(size < INT_MAX,
@@ -217,7 +167,9 @@ void parse_proto(std::string_view bytes, google::protobuf::MessageLite& proto,
   stream.SetRecursionLimit(100 + 3 * std::min(limits().graph_nesting, kMostSubgraphs));
   require(bytes.size() < INT_MAX && proto.ParseFromCodedStream(&stream) &&
               stream.ConsumedEntireMessage(),
-          "not a whole ONNX {}: it is cut short or of another format", what);
+          "not a whole ONNX {}: it is cut short or of another format. Accepted are {}", what,
+          what == "model" ? "ONNX's protobuf (.onnx) and its text syntax (.onnxtxt)"
+                          : "ONNX's protobuf (.pb) and, for a tensor, NumPy's format (.npy)");
 }
 
 }  // namespace conformance

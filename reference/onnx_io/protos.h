@@ -19,10 +19,6 @@ void tensor_to_proto(const Tensor& tensor, onnx::TensorProto& proto);
 Type type_from_proto(const onnx::TypeProto& proto);
 void type_to_proto(const Type& type, onnx::TypeProto& proto);
 
-// Reads a tensor's external data, which must lie inside `folder`, into the proto.
-// Returns whether there was any.
-bool inline_external_data(onnx::TensorProto& proto, const fs::path& folder);
-
 // Refuses, without reading it, a file that is too large to be one message.
 std::string read_proto_file(const fs::path& path);
 

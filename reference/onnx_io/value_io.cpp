@@ -2,12 +2,14 @@
 
 #include <onnx/onnx-data.pb.h>
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 #include <utility>
 
 #include "reference/core/limits.h"
 #include "reference/core/require.h"
+#include "reference/onnx_io/external_data.h"
 #include "reference/onnx_io/npy.h"
 #include "reference/onnx_io/protos.h"
 #include "support/files.h"
@@ -73,8 +75,24 @@ class Decoder {
     return Value::map(std::move(keys), values.element_type(), values.items());
   }
 
+  // Gives the name that the value has in its file, too.
+  Value parse(std::string& bytes, const Type& declared, std::string& name) const {
+    switch (declared.kind) {
+      case ValueKind::Sequence:
+        return parse_as<onnx::SequenceProto>(bytes, declared, "sequence", name);
+      case ValueKind::Optional:
+        return parse_as<onnx::OptionalProto>(bytes, declared, "optional", name);
+      case ValueKind::Map:
+        return parse_as<onnx::MapProto>(bytes, declared, "map", name);
+      default:
+        return parse_as<onnx::TensorProto>(bytes, declared, "tensor", name);
+    }
+  }
+
+ private:
   template <typename Proto>
-  Value parse(std::string& bytes, const Type& declared, std::string_view what) const {
+  Value parse_as(std::string& bytes, const Type& declared, std::string_view what,
+                 std::string& name) const {
     Proto proto;
     parse_proto(bytes, proto, what);
     if constexpr (!std::is_same_v<Proto, onnx::TensorProto>) {
@@ -82,10 +100,11 @@ class Decoder {
       require(!bytes.empty() && proto.unknown_fields().empty(), "not an ONNX {}", what);
     }
     std::string().swap(bytes);
-    return decode(proto, declared);
+    Value value = decode(proto, declared);
+    if (proto.has_name()) name = std::move(*proto.mutable_name());
+    return value;
   }
 
- private:
   const fs::path& folder_;
 };
 
@@ -162,22 +181,27 @@ std::string read_npy_file(const fs::path& path) {
   });
 }
 
+std::optional<size_t> number_in(const std::string& name, std::string_view prefix) {
+  if (!name.starts_with(prefix) || name[prefix.size()] != '_') return std::nullopt;
+  size_t number = 0;
+  const auto [rest, error] =
+      std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
+  const std::string_view extension = rest;
+  if (error != std::errc() || (extension != ".pb" && extension != ".npy")) return std::nullopt;
+  return number;
+}
+
 std::vector<fs::path> numbered_files(const Listing& folder, std::string_view prefix) {
   std::map<size_t, fs::path> found;
   for (const fs::directory_entry& entry : folder) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || name[prefix.size()] != '_') continue;
-    size_t number = 0;
-    const auto [rest, error] =
-        std::from_chars(name.data() + prefix.size() + 1, name.data() + name.size(), number);
-    const std::string_view extension = rest;
-    if (error != std::errc() || (extension != ".pb" && extension != ".npy")) continue;
+    const std::optional<size_t> number = number_in(entry.path().filename(), prefix);
+    if (!number) continue;
     // A pipe or a device would never end.
     std::error_code unreadable;
     require(entry.is_regular_file(unreadable), "{} is not a file, or a link to one",
             entry.path().native());
-    require(found.emplace(number, entry).second, "{} holds two files for {} {}; remove one",
-            entry.path().parent_path().native(), prefix, number);
+    require(found.emplace(*number, entry).second, "{} holds two files for {} {}; remove one",
+            entry.path().parent_path().native(), prefix, *number);
   }
   std::vector<fs::path> files;
   for (auto& [number, path] : found) {
@@ -193,20 +217,51 @@ const Type& type_at(const std::vector<ValueInfo>& declared, size_t position) {
   return position < declared.size() ? declared[position].type : unknown;
 }
 
+Value read_named_value(const fs::path& path, const Type& declared, std::string& name) {
+  const bool is_npy = path.extension() == ".npy";
+  std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
+  try {
+    if (!is_npy) {
+      return Decoder(path.has_parent_path() ? path.parent_path() : ".")
+          .parse(bytes, declared, name);
+    }
+    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
+    return Value::optional(parse_npy(bytes, declared.element->dtype));
+  } catch (const InvalidModel& error) {
+    fail("{}: {}", path.string(), error.what());
+  } catch (const LimitExceeded& error) {
+    throw error.in(path);
+  }
+}
+
+// A value with a declared name goes to that place, and the others fill the gaps in their order.
+// Names that repeat tell nothing.
+Values in_declared_order(Values values, const Strings& names,
+                         const std::vector<ValueInfo>& declared) {
+  if (values.size() != declared.size() ||
+      std::ranges::equal(names, declared, {}, {}, &ValueInfo::name)) {
+    return values;
+  }
+  constexpr size_t kOpen = SIZE_MAX;
+  std::vector<size_t> sources(values.size(), kOpen);
+  std::vector<size_t> others;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto found = std::ranges::find(declared, names[i], &ValueInfo::name);
+    if (names[i].empty() || found == declared.end()) {
+      others.push_back(i);
+    } else if (std::exchange(sources[found - declared.begin()], i) != kOpen) {
+      return values;
+    }
+  }
+  auto next = others.begin();
+  return mapped(sources, [&](size_t i) { return std::move(values[i == kOpen ? *next++ : i]); });
+}
+
 }  // namespace
 
 Value parse_value(std::string bytes, const Type& declared, const fs::path& folder) {
-  const Decoder decoder(folder);
-  switch (declared.kind) {
-    case ValueKind::Sequence:
-      return decoder.parse<onnx::SequenceProto>(bytes, declared, "sequence");
-    case ValueKind::Optional:
-      return decoder.parse<onnx::OptionalProto>(bytes, declared, "optional");
-    case ValueKind::Map:
-      return decoder.parse<onnx::MapProto>(bytes, declared, "map");
-    default:
-      return decoder.parse<onnx::TensorProto>(bytes, declared, "tensor");
-  }
+  std::string name;
+  return Decoder(folder).parse(bytes, declared, name);
 }
 
 std::string serialize_value(const Value& value, std::string_view name) {
@@ -223,19 +278,8 @@ std::string serialize_value(const Value& value, std::string_view name) {
 }
 
 Value read_value_file(const fs::path& path, const Type& declared) {
-  const bool is_npy = path.extension() == ".npy";
-  std::string bytes = is_npy ? read_npy_file(path) : read_proto_file(path);
-  try {
-    if (!is_npy)
-      return parse_value(std::move(bytes), declared,
-                         path.has_parent_path() ? path.parent_path() : ".");
-    if (declared.kind != ValueKind::Optional) return parse_npy(bytes, declared.dtype);
-    return Value::optional(parse_npy(bytes, declared.element->dtype));
-  } catch (const InvalidModel& error) {
-    fail("{}: {}", path.string(), error.what());
-  } catch (const LimitExceeded& error) {
-    throw error.in(path);
-  }
+  std::string name;
+  return read_named_value(path, declared, name);
 }
 
 void write_value_file(const fs::path& path, const Value& value, std::string_view name) {
@@ -253,9 +297,20 @@ Values read_value_files(const std::vector<fs::path>& files,
   return values;
 }
 
+bool is_numbered_file(const fs::path& path, std::string_view prefix) {
+  return number_in(path.filename(), prefix).has_value();
+}
+
 Values read_numbered_values(const Listing& folder, std::string_view prefix,
                             const std::vector<ValueInfo>& declared) {
-  return read_value_files(numbered_files(folder, prefix), declared);
+  const std::vector<fs::path> files = numbered_files(folder, prefix);
+  Strings names(files.size());
+  Values values;
+  values.reserve(files.size());
+  for (size_t i = 0; i < files.size(); ++i) {
+    values.push_back(read_named_value(files[i], type_at(declared, i), names[i]));
+  }
+  return in_declared_order(std::move(values), names, declared);
 }
 
 }  // namespace conformance

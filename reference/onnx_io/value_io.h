@@ -22,9 +22,13 @@ void write_value_file(const fs::path& path, const Value& value, std::string_view
 // Reads files as the inputs or outputs that a graph declares. Extra ones are read as tensors.
 Values read_value_files(const std::vector<fs::path>& files, const std::vector<ValueInfo>& declared);
 
-// The same for the files PREFIX_0.pb, PREFIX_1.pb and so on (or .npy) of a folder.
+// The same for the files PREFIX_0.pb, PREFIX_1.pb and so on (or .npy) of a folder. One that
+// carries a declared name is bound by it, whatever its number.
 // Throws InvalidModel if a number is missing or repeated.
 Values read_numbered_values(const Listing& folder, std::string_view prefix,
                             const std::vector<ValueInfo>& declared);
+
+// Whether that reads this file.
+bool is_numbered_file(const fs::path& path, std::string_view prefix);
 
 }  // namespace conformance

@@ -87,6 +87,7 @@ class Run {
     run_jobs();
     report_.backends.push_back(reference.get());
     report_.complete = finished_cases_ == selection_.cases.size();
+    std::ranges::copy(selection_.unused->warnings(), std::back_inserter(report_.warnings));
     if (cases_without_results_ > 0) {
       report_.warnings.push_back(
           fmt::format("nothing was compared in {} with no stored outputs, as there is no backend",

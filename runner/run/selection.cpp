@@ -61,7 +61,7 @@ void add_suite(const std::string& suite, const Config& config, Selection& select
         "there is no folder {}, and as a built-in name it is an {}", suite,
         unknown_name_message("suite", path.filename().string(), builtin_suite_names()));
   }
-  std::vector<CaseRef> cases = find_cases(name, path);
+  std::vector<CaseRef> cases = find_cases(name, path, selection.unused);
   require<UsageError>(
       !cases.empty(),
       "the suite {} holds no case; one is a folder with model.onnx and "

@@ -5,6 +5,7 @@
 #include "runner/config/config.h"
 #include "runner/run/arguments.h"
 #include "suites/case_list.h"
+#include "suites/unused_files.h"
 
 namespace conformance {
 
@@ -14,6 +15,8 @@ struct Selection {
   StringMap suites;    // from the name in results to the argument of --suite
   std::optional<Shard> shard;
   Strings warnings;
+  // Whole only once the cases have been loaded.
+  std::shared_ptr<UnusedFiles> unused = std::make_shared<UnusedFiles>();
 };
 
 // Applies -k, --op and --shard to the config's suites. Throws UsageError if nothing is left to

@@ -43,8 +43,8 @@ def model_of(node, **parts):
     return helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
 
 
-def external(location):
-    tensor = TensorProto(name="w", dims=[1], data_type=1, data_location=TensorProto.EXTERNAL)
+def external(location, length=1):
+    tensor = TensorProto(name="w", dims=[length], data_type=1, data_location=TensorProto.EXTERNAL)
     tensor.external_data.add(key="location", value=location)
     return tensor
 
@@ -68,7 +68,7 @@ def write_giants(cases):
         "sparse": model_of(copy, sparse_initializer=[SPARSE]),
         "constant": model_of(helper.make_node("Constant", [], ["y"], sparse_value=SPARSE)),
         "random": model_of(helper.make_node("RandomNormal", [], ["y"], shape=TERA)),
-        "external": model_of(copy, initializer=[external("w.bin")]),
+        "external": model_of(copy, initializer=[external("w.bin", 5 << 28)]),
     }
     for name, model in models.items():
         (cases / name).mkdir()
