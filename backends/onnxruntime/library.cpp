@@ -34,18 +34,34 @@ constexpr std::string_view kDeclines[] = {
     "Add_Fp16 is not supported",
 };
 
+void add_libraries(const fs::path& folder, std::vector<fs::path>& found) {
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (!entry.path().filename().string().starts_with("libonnxruntime.so")) continue;
+    const fs::path file = fs::canonical(entry.path());
+    if (std::ranges::count(found, file) == 0) found.push_back(file);
+  }
+}
+
 std::string locate(const std::string& name) {
   if (name.empty()) return installation_prefix() / "lib" / "conformance" / "libonnxruntime.so";
   if (!fs::is_directory(name)) return name;
+  const fs::path folder = name;
   std::vector<fs::path> found;
   for (const char* inside : {"", "lib", "capi", "onnxruntime/capi"}) {
+    add_libraries(folder / inside, found);
+  }
+  // A virtual environment has it under lib/python3.N. One of conda may have its own in lib too.
+  if (found.empty()) {
     std::error_code absent;
-    for (const auto& entry : fs::directory_iterator(fs::path(name) / inside, absent)) {
-      if (!entry.path().filename().string().starts_with("libonnxruntime.so")) continue;
-      const fs::path file = fs::canonical(entry.path());
-      if (std::ranges::count(found, file) == 0) found.push_back(file);
+    for (const auto& python : fs::directory_iterator(folder / "lib", absent)) {
+      add_libraries(python.path() / "site-packages/onnxruntime/capi", found);
     }
   }
+  require<FileError>(!found.empty() || !fs::exists(folder / "pyvenv.cfg"),
+                     "the virtual environment {} has no onnxruntime of release 1.19 or later; "
+                     "install one with its pip",
+                     name);
   require<FileError>(
       found.size() == 1,
       "{} holds {} files named libonnxruntime.so*; set \"library\" to the one to test", name,

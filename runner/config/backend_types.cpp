@@ -37,7 +37,8 @@ const std::vector<BackendType>& backend_types() {
         {"compiler_threads", Flag}}},
 
       {"onnxruntime",
-       {{"library", Program},
+       {{"library", Library},
+        {"version", Text},
         {"optimization", Text, false, {"none", "basic", "extended", "all"}},
         {"provider", Text},
         {"provider_options", Table},

@@ -13,6 +13,7 @@ struct OptionSpec {
     Text,
     Path,     // made absolute from the config's folder
     Program,  // the same if it holds a slash, else a name to be searched for
+    Library,  // a Program, or a folder
     Command,  // a Program and its arguments
     Texts,
     Table,      // names to text

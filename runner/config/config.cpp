@@ -61,6 +61,11 @@ Json read_option(const JsonView& json, const OptionSpec& spec, const fs::path& f
       return absolute_from(folder, json.text());
     case OptionKind::Program:
       return program_from(folder, json.text());
+    case OptionKind::Library: {
+      std::error_code unreadable;
+      const bool is_folder = fs::is_directory(folder / json.text(), unreadable);
+      return (is_folder ? absolute_from : program_from)(folder, json.text());
+    }
     case OptionKind::Command: {
       Strings words = json.texts();
       if (words.empty() || words[0].empty()) json.reject("it must start with the program to run");

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "reference/core/require.h"
+#include "runner/supervise/onnxruntime_release.h"
 #include "runner/supervise/worker_command.h"
 
 namespace conformance {
@@ -37,12 +38,14 @@ Worker::~Worker() {
 protocol::Identity Worker::start() {
   channel_.reset();
   std::unique_ptr<Channel> channel;
+  std::string options = backend_.options;
   try {
+    if (backend_.type == "onnxruntime") options = options_with_release(backend_);
     channel = std::make_unique<Channel>(worker_command(backend_, settings_.config_folder));
   } catch (const FileError& error) {
     throw CannotStart(error.what());
   }
-  const protocol::Hello hello{backend_.name, backend_.options, settings_.config_folder,
+  const protocol::Hello hello{backend_.name, options, settings_.config_folder,
                               settings_.compile_only};
   std::variant<protocol::Identity, protocol::Refusal> greeting;
   const std::optional<Fault> fault =
