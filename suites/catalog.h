@@ -25,7 +25,6 @@ struct CaseRef {
   Strings operators;
   // Told of what loading passes over, if anyone is to hear of it.
   std::shared_ptr<UnusedFiles> unused;
-
 };
 
 // Those of generated.h included.
