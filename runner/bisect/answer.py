@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from .changed_output import ChangedOutput
 from .history import History
 from .installation import find_conformance
 from .options import Options
@@ -28,6 +29,7 @@ def make_answer(finding: Finding, history: History, options: Options) -> dict[st
         "exact": len(finding.suspects) == 1,
         "candidates": finding.suspects,
         "result": finding.failure.find_in(finding.failing_step.results),
+        "reason": finding.failing_step.reason,
         "report": str(Path(finding.failing_step.folder) / "report.json"),
         **history.change(finding.last_old, first_new, options.out / "bisect.diff"),
     }
@@ -41,6 +43,8 @@ def print_answer(
     show = [find_conformance(), "show", "--backend", backend]
     subprocess.run([*show, "--", answer["report"], glob_escape(options.case)], check=False)
 
+    if isinstance(finding.failure, ChangedOutput):
+        say(f"Against the good end: {answer['reason']}")
     if history.tree and not options.keep_tree:
         say("The repro command needs the worktree, which only --keep-tree keeps.")
 

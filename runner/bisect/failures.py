@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 from typing import Any, Dict, Sequence
 
 from .errors import UsageError
@@ -18,6 +19,9 @@ MATCH_LEVELS = ("status", "cause", "values")
 
 # A later change in rounding may move a wrong value a little without being another fault.
 SAME_VALUE_TOLERANCE = 1e-2
+# A race spoils other elements in each run, but about as many, and by about as much.
+SAME_COUNT_TOLERANCE = 0.25
+SAME_ERROR_TOLERANCE = 0.5
 
 
 class Verdict(str, Enum):
@@ -91,6 +95,20 @@ def _same_wrong_values(a: Result, b: Result) -> bool:
     return all(_is_near(ours[at], theirs[at]) for at in shared) if shared else ours == theirs
 
 
+def _varies_a_little(a: Result, b: Result) -> bool:
+    def extent(result: Result) -> tuple[int, float]:
+        outputs = _wrong_outputs(result)
+        errors = (float(output.get("max_abs_error", 0)) for output in outputs)
+        return sum(output.get("mismatch_count", 0) for output in outputs), max(errors, default=0)
+
+    (our_count, our_error), (their_count, their_error) = extent(a), extent(b)
+    return (
+        our_count != their_count
+        and math.isclose(our_count, their_count, rel_tol=SAME_COUNT_TOLERANCE)
+        and math.isclose(our_error, their_error, rel_tol=SAME_ERROR_TOLERANCE)
+    )
+
+
 @dataclass(frozen=True)
 class Failure:
     example: Result
@@ -105,12 +123,16 @@ class Failure:
         if _cause(result) != _cause(self.example):
             return False
         is_explained = self.match == "cause" or bool(diagnosis_ids(result))
-        return is_explained or _same_wrong_values(result, self.example)
+        example = self.example
+        return (
+            is_explained or _same_wrong_values(result, example) or _varies_a_little(result, example)
+        )
 
     def find_in(self, results: Sequence[Result]) -> Result | None:
         return next((r for r in results if identity(r) == identity(self.example)), None)
 
-    def judge(self, results: Sequence[Result]) -> tuple[Verdict, str]:
+    def judge(self, results: Sequence[Result], folder: Path) -> tuple[Verdict, str]:
+        """`folder` holds the report of the results."""
         result = self.find_in(results)
         if result is None:
             return Verdict.SKIP, "no result for the variant that is followed"

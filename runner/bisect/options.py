@@ -34,6 +34,7 @@ class Options:
     find_fix: bool
     match: str
     restart: bool
+    repeat: int
     repo: Path | None
     good: str | None
     bad: str | None
@@ -90,6 +91,9 @@ def _parser() -> _Parser:
     add("--out", type=_absolute, default="conformance-out", metavar="DIR")
     add("--find-fix", action="store_true", help="the old end fails and the new end passes")
     add("--match", choices=MATCH_LEVELS, default="values", help="how alike the same failure is")
+    add(
+        "--repeat", type=int, default=1, metavar="N", help="a revision must pass N times to be good"
+    )
     add("--restart", action="store_true", help="forget an interrupted search")
 
     add = parser.add_argument_group("over git history").add_argument
@@ -128,6 +132,8 @@ def parse_options(arguments: Sequence[str]) -> Options:
         (options.good, options.bad, options.submodule, options.first_parent, options.keep_tree)
     ):
         parser.error("--good, --bad, --submodule, --first-parent and --keep-tree need --repo")
+    if options.repeat < 1:
+        parser.error("--repeat takes a number of runs above 0")
     if options.like and not options.step:
         parser.error("--like needs --step; a search follows the failure at its failing end")
     if not options.config.is_file():

@@ -7,8 +7,18 @@ from pathlib import Path
 from typing import Collection, Mapping
 from urllib.parse import quote
 
+from .changed_output import ChangedOutput
 from .errors import UntestableError, UsageError
-from .failures import FAILURES, SUCCESSES, Failure, Verdict, describe, identity, only_failure
+from .failures import (
+    FAILURES,
+    SUCCESSES,
+    Failure,
+    Result,
+    Verdict,
+    describe,
+    identity,
+    only_failure,
+)
 from .history import History
 from .journal import Journal, Step
 from .options import Options
@@ -72,7 +82,7 @@ class Search:
         bad = self._observe(bad_end, "the end that should fail")
         failing = [result for result in bad.results if result["status"] in FAILURES]
         if not failing:
-            raise self._wrong_end(bad, "fail")
+            return self._check_unjudged_ends(bad, good_end)
         say(f"  {', '.join(sorted(set(map(describe, failing))))}")
 
         good = self._observe(good_end, "the end that should pass")
@@ -85,6 +95,29 @@ class Search:
         say(f"  {failure.success}")
         for step in (bad, good):
             self._record_verdict(step, failure)
+        return failure
+
+    def _check_unjudged_ends(self, bad: Step, good_end: str) -> Failure:
+        unjudged = [result for result in bad.results if result["status"] == "inconclusive"]
+        if not unjudged:
+            raise self._wrong_end(bad, "fail")
+        say("  no verdict, so its outputs are compared with those of the other end")
+        good = self._observe(good_end, "the end that should be good")
+        if good.problem:
+            raise self._wrong_end(good, "run")
+
+        def follow(result: Result) -> Failure:
+            return ChangedOutput(result, self._options.match, baseline=Path(good.folder))
+
+        changed = [
+            r for r in unjudged if follow(r).judge(bad.results, Path(bad.folder))[0] == Verdict.BAD
+        ]
+        if not changed:
+            raise self._wrong_end(bad, "fail, or differ in its outputs from the other end,")
+        failure = follow(only_failure(changed))
+        for step in (bad, good):
+            self._record_verdict(step, failure)
+        say(f"  the other end has a {bad.reason}")
         return failure
 
     def _wrong_end(self, step: Step, verb: str) -> UsageError:
@@ -122,7 +155,7 @@ class Search:
         verdict, step.reason = (
             (Verdict.SKIP, step.problem.partition("\n")[0])
             if step.problem
-            else failure.judge(step.results)
+            else failure.judge(step.results, Path(step.folder))
         )
         step.verdict = verdict.value
         self._journal.save()

@@ -21,8 +21,9 @@ def run_step(options: Options) -> int:
     try:
         # `git bisect` leaves submodules where they were, and the dependency is often one.
         git(tree, "submodule", "update", "--init", "--recursive")
-        results = run_trial(options, options.out / "bisect-step", {"BISECT_TREE": str(tree)}, tree)
-        verdict, reason = failure.judge(results) if failure else _judge_any_failure(results)
+        folder = options.out / "bisect-step"
+        results = run_trial(options, folder, {"BISECT_TREE": str(tree)}, tree)
+        verdict, reason = failure.judge(results, folder) if failure else _judge_any_failure(results)
     except (UntestableError, GitError) as error:
         verdict, reason = Verdict.SKIP, str(error)
     say(f"{verdict.value}: {reason}")

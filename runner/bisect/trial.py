@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Mapping
 
 from .errors import UntestableError, UsageError
-from .failures import Result
+from .failures import FAILURES, Result, identity
 from .installation import find_conformance
 from .options import Options
 from .processes import log_tail, run_logged
@@ -39,6 +39,21 @@ def run_trial(
     if options.build:
         _build(options.build, options.build_timeout, folder / "build.log", variables, tree)
 
+    failures: dict[tuple[str, str, str], Result] = {}
+    for number in range(options.repeat):
+        # The first run that fails keeps the step's folder, and so its report.
+        out = folder / f"repeat-{number + 1}" if failures else folder
+        results = _run_case(options, out, variables)
+        for result in results:
+            if result["status"] in FAILURES:
+                failures.setdefault(identity(result), result)
+        if all(identity(result) in failures for result in results):
+            break
+    return list({**{identity(result): result for result in results}, **failures}.values())
+
+
+def _run_case(options: Options, folder: Path, variables: Mapping[str, str]) -> list[Result]:
+    folder.mkdir(exist_ok=True)
     log, report = folder / "run.log", folder / "report.json"
     code = run_logged([find_conformance(), "run", *_run_arguments(options, folder)], log, variables)
     # The exit code is 2 also when a backend declines its only case, which is a result to follow.
