@@ -15,7 +15,7 @@ fs::path previous_of(fs::path file) {
   return file.replace_extension(".previous" + file.extension().string());
 }
 
-const fs::path& created(const fs::path& out) {
+fs::path created(const fs::path& out) {
   std::error_code reported_by_the_first_write;
   fs::create_directories(out, reported_by_the_first_write);
   return out;

@@ -38,7 +38,7 @@ Extent lasting_extent(std::span<const OutputDiff> outputs, const Result& result,
   const auto is_unrelated = [](const OutputDiff& output) {
     return output.mismatch_count > 0 && !(output.max_rel_error < 0.99);
   };
-  const Extent extent = extent_of(outputs);
+  Extent extent = extent_of(outputs);
   if (!is_builtin || !result.diagnoses.empty() || std::ranges::none_of(outputs, is_unrelated))
     return extent;
   return {.wrong_shape = extent.wrong_shape, .wrong_elements = extent.wrong_elements};

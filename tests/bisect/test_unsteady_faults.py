@@ -39,7 +39,7 @@ def over_recordings(folder, outputs):
 
 
 def spoilt(first, count, error):
-    return X + np.float32(error) * ((first <= X) & (X < first + count))
+    return X + np.float32(error) * np.isin(X, range(first, first + count))
 
 
 @pytest.mark.parametrize(
